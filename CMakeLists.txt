@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.29)
+project(reprise VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+add_link_options(LINKER:--as-needed)
+
+include(cmake/sources.cmake)
+
+# What `scripts/run` builds: each program adds itself.
+add_custom_target(programs)
+
+add_subdirectory(proto)
+add_subdirectory(core)
+
+if(PROJECT_IS_TOP_LEVEL)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,16 @@
+find_package(Protobuf CONFIG REQUIRED)
+
+# Generated code is not held to our warnings, nor linted.
+function(reprise_proto_library target)
+  add_library(${target} STATIC ${ARGN})
+  target_link_libraries(${target} PUBLIC protobuf::libprotobuf)
+  target_include_directories(${target} SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(${target} PRIVATE -w -O1)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  protobuf_generate(TARGET ${target} IMPORT_DIRS ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()
+
+# The messages of the trainer core, which knows nothing of gRPC.
+reprise_proto_library(reprise_core_proto
+  reprise/v1/rule.proto reprise/v1/data.proto reprise/v1/model.proto reprise/v1/optimizer.proto
+  reprise/v1/spec.proto reprise/v1/training.proto)

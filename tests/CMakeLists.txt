@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+find_library(RAPIDCHECK rapidcheck REQUIRED)
+
+# What `scripts/test` builds.
+add_custom_target(tests)
+add_dependencies(tests programs)
+
+# reprise_test(NAME FOLDERS folder... LIBRARIES library...) makes one test program.
+function(reprise_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
+  add_executable(${name})
+  reprise_sources(${name} ${arg_FOLDERS})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main ${RAPIDCHECK})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  # Tests spend their time in the code they call, and compile far faster unoptimised.
+  target_compile_options(${name} PRIVATE -O0)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_dependencies(tests ${name})
+endfunction()
