@@ -18,6 +18,9 @@ std::vector<std::filesystem::path> CheckInputFiles(const v1::JobSpec& spec);
 // A file's format: the one that the spec gives, or else the one that its name implies.
 v1::DataSpec::Format FormatOf(const v1::DataSpec& data, const std::filesystem::path& file);
 
+// Whether the examples are windows of running text.
+bool IsRunningText(const v1::DataSpec& data);
+
 // The labels file that belongs to a file of IDX images.
 std::filesystem::path IdxLabelsFile(const std::filesystem::path& images);
 

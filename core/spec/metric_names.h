@@ -12,6 +12,9 @@ namespace reprise {
 std::string MetricName(std::string_view split, const v1::ModelSpec& model, const v1::Head& head,
                        std::string_view figure);
 
+// How a v1::Head::Metric is spelt, such as `macro_f1`.
+std::string MetricWord(int metric);
+
 // Every name that an evaluation of the split reports.
 std::vector<std::string> MetricNames(std::string_view split, const v1::ModelSpec& model);
 

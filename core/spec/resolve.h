@@ -1,7 +1,7 @@
 #pragma once
 
-#include <filesystem>
-#include <vector>
+#include <cstdint>
+#include <string_view>
 
 #include "reprise/v1/spec.pb.h"
 #include "reprise/v1/training.pb.h"

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace reprise {
+
+// A tensor whose bytes live elsewhere, in row-major order.
+struct TensorView {
+  std::string name;
+  std::string dtype;  // As safetensors spells it: F32, I64, U8 and so on.
+  std::vector<int64_t> shape;
+  std::string_view bytes;
+};
+
+// The tensors of a safetensors file, in the order of their bytes, which `file` must outlive.
+// Throws kDataLoss for a file that is not whole.
+std::vector<TensorView> ParseSafetensors(std::string_view file);
+
+std::string WriteSafetensors(std::span<const TensorView> tensors,
+                             const std::map<std::string, std::string>& metadata = {});
+
+}  // namespace reprise

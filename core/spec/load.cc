@@ -1,0 +1,138 @@
+#include "core/spec/load.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <yaml-cpp/yaml.h>
+
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/spec/files.h"
+#include "core/spec/resolve.h"
+#include "core/spec/yaml_reader.h"
+
+namespace reprise {
+namespace {
+
+constexpr uintmax_t kMaxSpecBytes = 1 << 20;
+
+YAML::Node ParseYaml(const std::string& text, const std::string& source) {
+  try {
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+    if (documents.size() > 1) {
+      throw Invalid("{}:{}: a second YAML document starts here; a spec is one", source,
+                    documents[1].Mark().line + 1);
+    }
+    return documents.empty() ? YAML::Node() : documents[0];
+  } catch (const YAML::Exception& error) {
+    throw Invalid("{}:{}: not valid YAML: {}", source, error.mark.line + 1, error.msg);
+  }
+}
+
+// Runs `work`, and adds to a KeyError the place where its key, or the nearest one above it, stood.
+void Locating(const Origins& origins, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const KeyError& error) {
+    std::string key = error.key();
+    while (!origins.contains(key) && !key.empty()) {
+      const size_t dot = key.rfind('.');
+      key.resize(dot == std::string::npos ? 0 : dot);
+    }
+    if (!origins.contains(key)) throw;
+    throw Invalid("{}: {}", origins.at(key), error.what());
+  }
+}
+
+// The position of the list item that a key's part names: by number, or by the item's `name`.
+int ItemIndex(const Message& message, const SpecField* list, const std::string& part,
+              const std::string& key) {
+  const auto* reflection = message.GetReflection();
+  const int size = reflection->FieldSize(message, list);
+  if (int index = 0; absl::SimpleAtoi(part, &index) && index >= 0 && index < size) return index;
+  const SpecField* name = list->message_type()->FindFieldByName("name");
+  for (int i = 0; name != nullptr && i < size; ++i) {
+    const Message& item = reflection->GetRepeatedMessage(message, list, i);
+    if (item.GetReflection()->GetString(item, name) == part) return i;
+  }
+  throw KeyError(key, "{} is neither a position from 0 nor a name among its {} items", Quoted(part),
+                 size);
+}
+
+// The shell has already taken the quotes off text, so only a list or a quoted value is YAML there.
+YAML::Node OverrideValue(const std::string& value, const SpecField* field,
+                         const std::string& source) {
+  const std::string_view openers = field->is_repeated() ? "[\"'" : "\"'";
+  const bool plain_text = field->cpp_type() == SpecField::CPPTYPE_STRING && value != "null" &&
+                          !value.empty() && openers.find(value[0]) == std::string_view::npos;
+  return plain_text ? YAML::Node(value) : ParseYaml(value, source);
+}
+
+void ApplyOverride(v1::JobSpec& spec, const std::string& text, Origins& origins) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos || equals + 1 == text.size()) {
+    throw Invalid("{} is not of the form key=value; key=null clears a key", Quoted(text));
+  }
+  const std::string source = "override " + Quoted(text);
+  const std::vector<std::string> parts = absl::StrSplit(text.substr(0, equals), '.');
+  const std::string value = text.substr(equals + 1);
+  Origins own{{"", source}};
+  YamlReader reader(source, /*numbered=*/false, std::filesystem::current_path(), own);
+  std::string key;
+  Locating(own, [&] {
+    Message* message = &spec;
+    for (auto part = parts.begin();; ++part) {
+      const SpecField* field = FieldNamed(*message, *part, key);
+      key = Subkey(key, *part);
+      if (part + 1 == parts.end()) {
+        return reader.ReadField(OverrideValue(value, field, source), *message, field, key);
+      }
+      if (field->message_type() == nullptr) throw KeyError(key, "this has no keys inside it");
+      if (!field->is_repeated()) {
+        message = message->GetReflection()->MutableMessage(message, field);
+        continue;
+      }
+      const int index = ItemIndex(*message, field, *++part, key);
+      key = Subkey(key, index);
+      message = message->GetReflection()->MutableRepeatedMessage(message, field, index);
+      if (part + 1 == parts.end()) {
+        message->Clear();
+        return reader.ReadMessage(ParseYaml(value, source), *message, key);
+      }
+    }
+  });
+  std::erase_if(origins, [&](const auto& entry) { return entry.first.starts_with(key + "."); });
+  origins[key] = source;
+}
+
+v1::JobSpec ReadSpec(const std::string& yaml, const std::filesystem::path& file,
+                     std::span<const std::string> overrides) {
+  v1::JobSpec spec;
+  Origins origins{{"", file}};
+  YamlReader reader(file, /*numbered=*/true, std::filesystem::absolute(file).parent_path(),
+                    origins);
+  Locating(origins, [&] {
+    reader.ReadMessage(ParseYaml(yaml, file), spec, "");
+    for (const std::string& text : overrides) ApplyOverride(spec, text, origins);
+    if (!spec.has_name()) spec.set_name(file.stem().string());
+    CheckInputFiles(Resolve(spec, /*cores=*/1));
+  });
+  return spec;
+}
+
+}  // namespace
+
+v1::JobSpec LoadSpec(const std::filesystem::path& file, std::span<const std::string> overrides) {
+  return ReadSpec(ReadWholeFile(file, kMaxSpecBytes), file, overrides);
+}
+
+v1::JobSpec ParseSpec(const std::string& yaml, std::span<const std::string> overrides) {
+  return ReadSpec(yaml, "spec", overrides);
+}
+
+void ApplyOverrides(v1::JobSpec& spec, std::span<const std::string> overrides) {
+  Origins origins;
+  for (const std::string& text : overrides) ApplyOverride(spec, text, origins);
+}
+
+}  // namespace reprise

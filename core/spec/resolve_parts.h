@@ -1,0 +1,15 @@
+#pragma once
+
+// Resolve, part by part: the checks and defaults that involve more than one field.
+
+#include "reprise/v1/spec.pb.h"
+
+namespace reprise {
+
+void ResolveModel(v1::ModelSpec& model);
+void ResolveOptimizer(v1::OptimizerSpec& optimizer, const v1::TrainSpec& train);
+
+// Throws KeyError for a pattern of layers that matches no name in the model.
+void CheckLayerPatterns(v1::JobSpec& spec);
+
+}  // namespace reprise
