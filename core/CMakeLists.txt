@@ -9,3 +9,38 @@ target_include_directories(reprise_spec PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(reprise_spec
   PUBLIC reprise_core_proto fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE yaml-cpp::yaml-cpp)
+
+find_package(absl REQUIRED)
+find_package(Arrow REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(re2 REQUIRED)
+find_package(Iconv REQUIRED)
+find_library(XXHASH xxhash REQUIRED)
+
+# Readers, preprocessing and splits. Arrow goes no further than this.
+add_library(reprise_data STATIC)
+reprise_sources(reprise_data data data/read data/prepare)
+target_link_libraries(reprise_data
+  PUBLIC reprise_spec absl::flat_hash_map
+  PRIVATE Arrow::arrow_shared Iconv::Iconv OpenMP::OpenMP_CXX re2::re2 ${XXHASH})
+
+find_package(dnnl REQUIRED)
+
+# The fast forms of the hot layers, on plain floats. oneDNN goes no further than this.
+add_library(reprise_kernels STATIC)
+reprise_sources(reprise_kernels kernels)
+target_link_libraries(reprise_kernels
+  PUBLIC reprise_spec OpenMP::OpenMP_CXX
+  PRIVATE DNNL::dnnl absl::node_hash_map)
+# These let loops vectorise, tails included, and change no result.
+target_compile_options(reprise_kernels PUBLIC
+  -fno-math-errno -fno-trapping-math
+  $<$<CXX_COMPILER_ID:GNU>:--param=vect-partial-vector-usage=1>)
+
+find_package(Torch REQUIRED GLOBAL)
+
+# The trainer. Its public headers, train/trainer.h and the like, do not include LibTorch.
+add_library(reprise_core STATIC)
+reprise_sources(reprise_core data/batch model model/layers optim optim/rules train)
+target_link_libraries(reprise_core PUBLIC reprise_spec PRIVATE reprise_data reprise_kernels torch)
+reprise_precompile(reprise_core <ATen/Functions.h> <ATen/core/Tensor.h> <reprise/v1/spec.pb.h>)

@@ -17,3 +17,5 @@ function(reprise_test name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_dependencies(tests ${name})
 endfunction()
+
+add_subdirectory(core)

@@ -35,7 +35,8 @@ SnapshotContents ParseSnapshot(std::string_view bytes) {
   SnapshotContents contents;
   bool has_preprocessing = false;
   bool has_progress = false;
-  for (TensorView& tensor : ParseSafetensors(bytes)) {
+  const Safetensors file = ParseSafetensors(bytes);
+  for (const TensorView& tensor : file.tensors) {
     if (tensor.name == kPreprocessing) {
       has_preprocessing = contents.preprocessing.ParseFromString(tensor.bytes);
     } else if (tensor.name == kProgress) {

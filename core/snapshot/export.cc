@@ -7,6 +7,11 @@
 #include "core/spec/print.h"
 
 namespace reprise {
+namespace {
+
+constexpr const char* kPreprocessingKey = "reprise.preprocessing";
+
+}  // namespace
 
 std::string ExportWeights(std::string_view snapshot, const v1::JobSpec& spec) {
   const SnapshotContents contents = ParseSnapshot(snapshot);
@@ -19,7 +24,18 @@ std::string ExportWeights(std::string_view snapshot, const v1::JobSpec& spec) {
                           {{"format", "pt"},
                            {"reprise.step", std::to_string(contents.progress.step())},
                            {"reprise.spec", SpecToJson(spec).dump()},
-                           {"reprise.preprocessing", preprocessing}});
+                           {kPreprocessingKey, preprocessing}});
+}
+
+SnapshotContents ImportWeights(std::string_view file) {
+  Safetensors parsed = ParseSafetensors(file);
+  SnapshotContents contents{.model = std::move(parsed.tensors)};
+  const auto entry = parsed.metadata.find(kPreprocessingKey);
+  if (entry != parsed.metadata.end() &&
+      !google::protobuf::json::JsonStringToMessage(entry->second, &contents.preprocessing).ok()) {
+    throw Error(Code::kDataLoss, "its {} is damaged", kPreprocessingKey);
+  }
+  return contents;
 }
 
 }  // namespace reprise

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
 
 namespace reprise {
@@ -34,7 +35,7 @@ uint64_t ByteSize(const TensorView& tensor) {
 
 }  // namespace
 
-std::vector<TensorView> ParseSafetensors(std::string_view file) {
+Safetensors ParseSafetensors(std::string_view file) {
   uint64_t header_size = 0;
   if (file.size() < sizeof header_size) throw Damaged("it is too short");
   std::memcpy(&header_size, file.data(), sizeof header_size);
@@ -43,11 +44,15 @@ std::vector<TensorView> ParseSafetensors(std::string_view file) {
     throw Damaged("its header is longer than the file, or than 100 MB");
   }
   const std::string_view data = file.substr(header_size);
-  std::vector<TensorView> tensors;
+  Safetensors parsed;
+  std::vector<TensorView>& tensors = parsed.tensors;
   try {
     const auto header = nlohmann::json::parse(file.substr(0, header_size));
     for (const auto& [name, entry] : header.get_ref<const nlohmann::json::object_t&>()) {
-      if (name == kMetadataKey) continue;
+      if (name == kMetadataKey) {
+        entry.get_to(parsed.metadata);
+        continue;
+      }
       TensorView tensor{name, entry.at("dtype"), entry.at("shape"), {}};
       const auto [begin, end] = entry.at("data_offsets").get<std::pair<uint64_t, uint64_t>>();
       if (begin > end || end > data.size() || end - begin != ByteSize(tensor)) {
@@ -60,7 +65,7 @@ std::vector<TensorView> ParseSafetensors(std::string_view file) {
     throw Damaged("its header is malformed");
   }
   std::ranges::stable_sort(tensors, {}, [](const TensorView& view) { return view.bytes.data(); });
-  return tensors;
+  return parsed;
 }
 
 std::string WriteSafetensors(std::span<const TensorView> tensors,
@@ -80,6 +85,7 @@ std::string WriteSafetensors(std::span<const TensorView> tensors,
 
   std::string file;
   file.reserve(sizeof header_size + header_size + offset);
+  PreferHugePages(file.data(), file.capacity());
   file.append(reinterpret_cast<const char*>(&header_size), sizeof header_size).append(text);
   for (const TensorView& tensor : tensors) file.append(tensor.bytes);
   return file;

@@ -17,9 +17,13 @@ struct TensorView {
   std::string_view bytes;
 };
 
-// The tensors of a safetensors file, in the order of their bytes, which `file` must outlive.
-// Throws kDataLoss for a file that is not whole.
-std::vector<TensorView> ParseSafetensors(std::string_view file);
+struct Safetensors {
+  std::vector<TensorView> tensors;  // In the order of their bytes.
+  std::map<std::string, std::string> metadata;
+};
+
+// `file` must outlive the result. Throws kDataLoss for a file that is not whole.
+Safetensors ParseSafetensors(std::string_view file);
 
 std::string WriteSafetensors(std::span<const TensorView> tensors,
                              const std::map<std::string, std::string>& metadata = {});

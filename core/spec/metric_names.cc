@@ -14,6 +14,10 @@ std::string MetricWord(int metric) {
   return EnumWord(v1::Head::Metric_descriptor()->FindValueByNumber(metric));
 }
 
+std::string TaskWord(const v1::Head& head) {
+  return EnumWord(v1::Head::Task_descriptor()->FindValueByNumber(head.task()));
+}
+
 std::vector<std::string> MetricNames(std::string_view split, const v1::ModelSpec& model) {
   std::vector<std::string> names{fmt::format("{}/loss", split)};
   for (const v1::Head& head : model.heads()) {

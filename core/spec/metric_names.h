@@ -15,6 +15,9 @@ std::string MetricName(std::string_view split, const v1::ModelSpec& model, const
 // How a v1::Head::Metric is spelt, such as `macro_f1`.
 std::string MetricWord(int metric);
 
+// How a head's task is spelt, such as `regression`.
+std::string TaskWord(const v1::Head& head);
+
 // Every name that an evaluation of the split reports.
 std::vector<std::string> MetricNames(std::string_view split, const v1::ModelSpec& model);
 

@@ -77,7 +77,7 @@ void ResolveHead(v1::Head& head, const std::string& key) {
   if (!head.has_name()) head.set_name(head.target(0));
   const bool classes = head.task() == Head::TASK_CLASSIFICATION;
   const bool binary = head.task() == Head::TASK_BINARY;
-  const std::string task = EnumWord(Head::Task_descriptor()->FindValueByNumber(head.task()));
+  const std::string task = TaskWord(head);
   if (classes && head.target_size() > 1) {
     throw KeyError(Subkey(key, "target"), "classes come from one column; give each its own head");
   }

@@ -1,0 +1,122 @@
+#include "core/data/batch/batch.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/data/batch/tensors.h"
+#include "core/kernels/images.h"
+
+namespace reprise {
+namespace {
+
+int64_t LongestRow(const Column& column, std::span<const int64_t> rows) {
+  int64_t longest = 0;
+  for (const int64_t row : rows) longest = std::max(longest, column.length(row));
+  return longest;
+}
+
+// Copies each row's values, padded to `steps`.
+template <class To, class From>
+void GatherPadded(const Column& column, const std::vector<From>& values,
+                  std::span<const int64_t> rows, int64_t steps, To padding, To* out) {
+  const int64_t width = column.width();
+  // Shuffled rows are far apart, so their cache misses are best taken all at once.
+  for (const int64_t row : rows) __builtin_prefetch(values.data() + column.begin(row) * width);
+  for (const int64_t row : rows) {
+    const int64_t count = column.length(row) * width;
+    out = std::copy_n(values.data() + column.begin(row) * width, count, out);
+    out = std::fill_n(out, steps * width - count, padding);
+  }
+}
+
+at::Tensor Gather(const Column& column, std::span<const int64_t> rows, int64_t steps, bool codes,
+                  float padding) {
+  at::DimVector sizes{std::ssize(rows)};
+  if (column.is_list()) sizes.push_back(steps);
+  if (!codes || (!column.is_list() && column.width() > 1)) sizes.push_back(column.width());
+  at::Tensor tensor = NewTensor(sizes, codes ? at::kLong : at::kFloat);
+  if (codes) {
+    GatherPadded<int64_t>(column, column.codes, rows, steps, kMissing, Integers(tensor).data());
+  } else {
+    GatherPadded(column, column.numbers, rows, steps, padding, Floats(tensor));
+  }
+  return tensor;
+}
+
+// The codes, or else the numbers, of the forest's first nodes.
+at::Tensor GatherNodes(const Column& column, const Forest& forest, int64_t count) {
+  const bool codes = column.numbers.empty();
+  at::Tensor tensor = codes ? NewTensor({count}, at::kLong) : NewTensor({count, 1});
+  const auto copy = [&](const auto& values, auto* out) {
+    for (int64_t node = 0; node < count; ++node) out[node] = values[forest.values[node]];
+  };
+  codes ? copy(column.codes, Integers(tensor).data()) : copy(column.numbers, Floats(tensor));
+  return tensor;
+}
+
+at::Tensor GatherImages(const Column& column, const v1::Fitted& fitted, const v1::ImageInput& spec,
+                        std::span<const int64_t> rows, Random* augmentation) {
+  std::vector<kernels::ImageSource> sources;
+  sources.reserve(rows.size());
+  for (const int64_t row : rows) {
+    kernels::ImageSource& source = sources.emplace_back(&column.pixels[row * column.width()]);
+    if (augmentation == nullptr) continue;
+    source.flip = spec.flip() && augmentation->Below(2) == 1;
+    source.down = augmentation->Below(2 * spec.shift() + 1) - spec.shift();
+    source.right = augmentation->Below(2 * spec.shift() + 1) - spec.shift();
+  }
+  const std::vector<int64_t>& shape = column.shape;
+  at::Tensor images = NewTensor({std::ssize(rows), shape[0], shape[1], shape[2]});
+  kernels::GatherImages(sources, shape[0], shape[1], fitted.mean(), fitted.scale(), Floats(images));
+  return images;
+}
+
+Flow GatherInput(const Column& column, const v1::Input& input, std::span<const int64_t> rows) {
+  const int64_t steps = LongestRow(column, rows);
+  Flow flow{Gather(column, rows, steps, !input.has_number(), 0)};
+  if (input.has_category()) flow.values = flow.values.view({std::ssize(rows), -1});
+  if (std::ranges::any_of(rows, [&](int64_t row) { return column.length(row) != steps; })) {
+    for (const int64_t row : rows) flow.lengths.push_back(column.length(row));
+  }
+  return flow;
+}
+
+int64_t CountPresent(const at::Tensor& target) {
+  if (target.scalar_type() == at::kLong) {
+    return std::ranges::count_if(Integers(target), [](int64_t label) { return label >= 0; });
+  }
+  return std::count_if(Floats(target), Floats(target) + target.numel(),
+                       [](float value) { return !std::isnan(value); });
+}
+
+}  // namespace
+
+Batch MakeBatch(const Dataset& data, const v1::ModelSpec& model, std::span<const int64_t> rows,
+                Random* augmentation) {
+  Batch batch;
+  std::shared_ptr<const Forest> forest;
+  for (int i = 0; i < model.inputs_size(); ++i) {
+    const Column& column = data.inputs[i];
+    if (!column.children.empty()) {
+      forest = std::make_shared<Forest>(GatherForest(column, rows));
+      batch.inputs.push_back({GatherNodes(column, *forest, forest->leaves()), {}, forest});
+    } else if (model.inputs(i).has_image()) {
+      batch.inputs.push_back({GatherImages(column, data.preprocessing.inputs(i),
+                                           model.inputs(i).image(), rows, augmentation)});
+    } else {
+      batch.inputs.push_back(GatherInput(column, model.inputs(i), rows));
+    }
+  }
+  for (size_t i = 0; i < data.targets.size(); ++i) {
+    const Column& column = data.targets[i];
+    const bool classes = model.heads(static_cast<int>(i)).task() == v1::Head::TASK_CLASSIFICATION;
+    at::Tensor values = column.children.empty()
+                            ? Gather(column, rows, LongestRow(column, rows), classes, NAN)
+                            : GatherNodes(column, *forest, forest->nodes());
+    const int64_t present = CountPresent(values);
+    batch.targets.push_back({std::move(values), present});
+  }
+  return batch;
+}
+
+}  // namespace reprise

@@ -1,0 +1,140 @@
+#include "core/data/dataset.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/data/prepare/prepare.h"
+#include "core/spec/fields.h"
+#include "core/spec/metric_names.h"
+
+namespace reprise {
+namespace {
+
+std::vector<Field> FieldsOf(const v1::ModelSpec& model) {
+  std::vector<Field> fields;
+  for (const v1::Input& input : model.inputs()) {
+    const bool text = input.has_category() || input.has_text() || input.has_alphabet();
+    fields.push_back({{input.columns().begin(), input.columns().end()},
+                      text ? CellType::kText : CellType::kNumber});
+  }
+  for (const v1::Head& head : model.heads()) {
+    const bool text = head.task() == v1::Head::TASK_CLASSIFICATION;
+    fields.push_back({{head.target().begin(), head.target().end()},
+                      text ? CellType::kText : CellType::kNumber,
+                      head.file()});
+  }
+  return fields;
+}
+
+// The first column of one class an example, if there is one.
+const Column* ClassesToStratifyBy(const v1::ModelSpec& model, const Table& table) {
+  for (int i = 0; i < model.heads_size(); ++i) {
+    const Column& column = table.columns[model.inputs_size() + i];
+    if (model.heads(i).task() == v1::Head::TASK_CLASSIFICATION && !column.is_list()) return &column;
+  }
+  return nullptr;
+}
+
+std::string SomeOf(const auto& words) {
+  std::vector<std::string> shown;
+  for (const std::string& word : words) {
+    if (shown.size() == 6) return fmt::format("{} and more", fmt::join(shown, ", "));
+    shown.push_back(Quoted(word));
+  }
+  return fmt::to_string(fmt::join(shown, ", "));
+}
+
+void CheckUnseenLabels(const Dataset& dataset, int head, const Notes& notes) {
+  const Column& labels = dataset.targets[head];
+  const v1::Fitted& fitted = dataset.preprocessing.heads(head);
+  if (labels.dictionary.words().empty()) return;
+  constexpr std::array kNames{"training", "validation", "test"};
+  for (const Split split : kSplits) {
+    int64_t present = 0;
+    int64_t unseen = 0;
+    ForEachValue(labels, dataset.rows(split), [&](int64_t value) {
+      present += static_cast<int>(labels.codes[value] != kMissing);
+      unseen += static_cast<int>(labels.codes[value] == kUnseen);
+    });
+    if (unseen == 0) continue;
+    const std::string found = fmt::format(
+        "{} of the {} {} labels of {} are not among its classes: the data has {}, and the classes "
+        "are {}",
+        unseen, present, kNames[static_cast<int>(split)], Quoted(fitted.name()),
+        SomeOf(labels.dictionary.words()), SomeOf(fitted.vocabularies(0).words()));
+    if (split == Split::kTrain) {
+      throw Invalid("{}. Give the head a new `name`, so that it starts afresh", found);
+    }
+    if (unseen * 2 > present) throw Invalid("{}. Spell them alike in every file", found);
+    notes(found + ". They count as wrong");
+  }
+}
+
+// A target at each step must line up with the steps of some input.
+void CheckTargetSteps(const Dataset& dataset, int head, const Table& table) {
+  const Column& target = dataset.targets[head];
+  for (int64_t row = 0; target.is_list() && row < target.rows; ++row) {
+    const auto fits = [&](const Column& input) {
+      return input.is_list() && input.length(row) == target.length(row);
+    };
+    if (target.length(row) > 0 && std::ranges::none_of(dataset.inputs, fits)) {
+      throw Invalid(
+          "{}: the target {} has {} steps, but no input has as many. Give it a value or null at "
+          "each step",
+          table.Locate(row), Quoted(dataset.preprocessing.heads(head).name()), target.length(row));
+    }
+  }
+}
+
+}  // namespace
+
+Dataset LoadDataset(const v1::JobSpec& spec, const v1::Preprocessing& inherited,
+                    const Notes& notes) {
+  const v1::ModelSpec& model = spec.model();
+  Table table = ReadTable(spec.data(), FieldsOf(model), notes);
+  Dataset dataset;
+  dataset.split_rows = SplitTable(spec.data(), table, ClassesToStratifyBy(model, table));
+  if (HeldOutShare(spec.data(), Split::kValidation) > 0 &&
+      dataset.rows(Split::kValidation).empty()) {
+    throw Invalid(
+        "the data has too few rows to hold any out for validation; raise "
+        "data.validation_fraction, or set it to 0");
+  }
+
+  const auto preparation = [&](const char* sort, const std::string& name, const std::string& kind,
+                               const auto& known, v1::Fitted& fitted) {
+    const auto found = std::ranges::find(known, name, &v1::Fitted::name);
+    if (found != known.end() && (fitted = *found).kind() != kind) {
+      throw Invalid("the {} {} was trained as `{}`, not `{}`; give it a new `name` to start afresh",
+                    sort, Quoted(name), fitted.kind(), kind);
+    }
+    fitted.set_name(name);
+    fitted.set_kind(kind);
+    return Preparation{
+        .subject = fmt::format("the {} {}", sort, Quoted(name)),
+        .fit_rows = found != known.end() ? std::span<const int64_t>() : dataset.rows(Split::kTrain),
+        .locate = [&](int64_t row) { return table.Locate(row); },
+        .fitted = fitted};
+  };
+  auto column = table.columns.begin();
+  for (const v1::Input& input : model.inputs()) {
+    v1::Fitted& fitted = *dataset.preprocessing.add_inputs();
+    PrepareInput(input, dataset.inputs.emplace_back(std::move(*column++)),
+                 preparation("input", input.name(), KindOf(input), inherited.inputs(), fitted));
+    fitted.clear_layers();
+    for (const v1::Layer& layer : input.layers()) fitted.add_layers(layer.name());
+  }
+  for (int i = 0; i < model.heads_size(); ++i) {
+    PrepareTarget(model.heads(i), dataset.targets.emplace_back(std::move(*column++)),
+                  preparation("target", model.heads(i).name(), TaskWord(model.heads(i)),
+                              inherited.heads(), *dataset.preprocessing.add_heads()));
+    CheckUnseenLabels(dataset, i, notes);
+    CheckTargetSteps(dataset, i, table);
+  }
+  return dataset;
+}
+
+}  // namespace reprise

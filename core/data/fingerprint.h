@@ -1,0 +1,17 @@
+#pragma once
+
+#include <google/protobuf/repeated_ptr_field.h>
+
+#include "reprise/v1/data.pb.h"
+#include "reprise/v1/training.pb.h"
+
+namespace reprise {
+
+using Fingerprints = google::protobuf::RepeatedPtrField<v1::FileFingerprint>;
+
+Fingerprints FingerprintData(const v1::DataSpec& data);
+
+// Throws kFailedPrecondition, naming the file, unless the bytes are the same. Paths may differ.
+void CheckSameData(const Fingerprints& now, const Fingerprints& before);
+
+}  // namespace reprise

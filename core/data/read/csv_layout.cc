@@ -1,0 +1,170 @@
+#include "core/data/read/csv_layout.h"
+
+#include <absl/strings/match.h>
+#include <arrow/csv/parser.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/base/text.h"
+#include "core/data/read/arrow_status.h"
+#include "core/data/read/cells.h"
+
+namespace reprise {
+namespace {
+
+// The records that are not blank, up to a count.
+std::vector<CsvRecord> LeadingRecords(std::string_view text, char delimiter, size_t count) {
+  std::vector<CsvRecord> records;
+  while (!text.empty() && records.size() < count) {
+    CsvRecord record = FirstRecord(text, delimiter);
+    text.remove_prefix(record.text.size());
+    if (!IsBlankRecord(record.text, delimiter)) records.push_back(std::move(record));
+  }
+  return records;
+}
+
+// The commonest number of fields, and the share of the records that have it.
+std::pair<size_t, double> UsualWidth(const std::vector<CsvRecord>& records) {
+  std::map<size_t, double> shares;
+  for (const CsvRecord& record : records) {
+    shares[record.fields.size()] += 1 / static_cast<double>(records.size());
+  }
+  std::pair<size_t, double> usual{1, 0};
+  for (const auto& [width, share] : shares) {
+    if (share >= usual.second) usual = {width, share};
+  }
+  return usual;
+}
+
+// The delimiter that splits the most records alike. A comma loses ties, since it is also a decimal
+// mark and common in text.
+char FindDelimiter(std::string_view sample) {
+  constexpr size_t kRecords = 50;
+  char best = ',';
+  double best_share = 0;
+  for (const char delimiter : {'\t', ';', '|', ','}) {
+    const auto [width, share] = UsualWidth(LeadingRecords(sample, delimiter, kRecords));
+    if (width > 1 && share > best_share + 1e-9) {
+      best = delimiter;
+      best_share = share;
+    }
+  }
+  return best;
+}
+
+// A title fills few of a table's fields, and names none of its columns.
+bool IsTitle(const CsvRecord& record, size_t width, const Reading& reading) {
+  const size_t filled = record.fields.size() - std::ranges::count(record.fields, "");
+  if (!reading.data.columns().empty()) return filled == 1 && record.fields.size() < width;
+  const bool names_a_column = std::ranges::any_of(reading.requests, [&](const Request& request) {
+    return std::ranges::find(record.fields, request.column) != record.fields.end();
+  });
+  return !names_a_column && width > 1 && (filled == 1 || filled * 2 <= width);
+}
+
+// Whether the number columns use a decimal comma. `1,234` alone could mean two things.
+bool FindDecimalComma(std::span<const CsvRecord> rows, const CsvLayout& layout,
+                      const Reading& reading) {
+  if (reading.data.has_decimal()) return reading.data.decimal() == ",";
+  const CellReader with_point(reading.data, /*decimal_comma=*/false);
+  const CellReader with_comma(reading.data, /*decimal_comma=*/true);
+  int64_t only_point = 0;
+  int64_t only_comma = 0;
+  std::string ambiguous;
+  for (const Request& request : reading.requests) {
+    if (request.type != CellType::kNumber) continue;
+    const size_t column = FindColumn(request.column, layout.names, reading.file);
+    for (const CsvRecord& row : rows) {
+      if (row.fields.size() != layout.names.size()) continue;
+      const std::string& cell = row.fields[column];
+      const bool has_comma = absl::StrContains(cell, ',');
+      if (!has_comma && !absl::StrContains(cell, '.')) continue;
+      const bool point = with_point.Number(cell).has_value();
+      const bool comma = with_comma.Number(cell).has_value();
+      only_point += static_cast<int>(point && !comma);
+      only_comma += static_cast<int>(comma && !point);
+      if (point && comma && ambiguous.empty() && (has_comma || layout.delimiter == ';')) {
+        ambiguous = fmt::format("{} in the column {}", Quoted(cell), Quoted(request.column));
+      }
+    }
+  }
+  if (only_point + only_comma == 0 && !ambiguous.empty()) {
+    throw Invalid(
+        R"({}: {} could hold a decimal mark or a thousands mark; set data.decimal to "." or ",")",
+        reading.file, ambiguous);
+  }
+  return only_comma > only_point;
+}
+
+}  // namespace
+
+arrow::csv::ParseOptions CsvOptions(char delimiter) {
+  arrow::csv::ParseOptions options;
+  options.delimiter = delimiter;
+  options.newlines_in_values = true;
+  return options;
+}
+
+std::string_view Unquoted(std::string_view field) {
+  if (!field.starts_with(' ')) return field;
+  field = Trimmed(field);
+  const bool quoted = field.size() >= 2 && field.starts_with('"') && field.ends_with('"');
+  return quoted ? field.substr(1, field.size() - 2) : field;
+}
+
+CsvRecord FirstRecord(std::string_view text, char delimiter) {
+  arrow::csv::ParseOptions options = CsvOptions(delimiter);
+  options.ignore_empty_lines = false;
+  arrow::csv::BlockParser parser(options, /*num_cols=*/-1, /*first_row=*/-1, /*max_num_rows=*/1);
+  uint32_t size = 0;
+  Unwrap(parser.ParseFinal(text, &size), "a record");
+  CsvRecord record{.text = text.substr(0, size)};
+  Unwrap(parser.VisitLastRow([&](const uint8_t* data, uint32_t length, bool quoted) {
+    const std::string_view field(reinterpret_cast<const char*>(data), length);
+    record.fields.emplace_back(Trimmed(quoted ? field : Unquoted(field)));
+    return arrow::Status::OK();
+  }),
+         "a record");
+  return record;
+}
+
+bool IsBlankRecord(std::string_view text, char delimiter) {
+  return std::ranges::all_of(text, [&](char c) {
+    return c == delimiter || c == '"' || c == ' ' || c == '\t' || c == '\r' || c == '\n' ||
+           c == '\x1a';
+  });
+}
+
+int64_t CountLineBreaks(std::string_view text) {
+  const int64_t feeds = std::ranges::count(text, '\n');
+  return feeds > 0 ? feeds : std::ranges::count(text, '\r');
+}
+
+CsvLayout FindCsvLayout(std::string_view sample, const Reading& reading) {
+  const v1::DataSpec& data = reading.data;
+  CsvLayout layout;
+  layout.delimiter = data.has_delimiter() ? data.delimiter()[0] : FindDelimiter(sample);
+  constexpr size_t kSampledRecords = 1000;
+  const std::vector<CsvRecord> records = LeadingRecords(sample, layout.delimiter, kSampledRecords);
+  const size_t width = UsualWidth(records).first;
+  auto row = std::ranges::find_if_not(
+      records, [&](const CsvRecord& record) { return IsTitle(record, width, reading); });
+  if (records.empty()) throw Invalid("{} is empty", reading.file);
+  if (row == records.end()) row = records.begin();
+  for (auto title = records.begin(); title != row; ++title) {
+    reading.notes(
+        fmt::format("{}: skipped the title {}", reading.file, Quoted(Trimmed(title->text))));
+  }
+
+  layout.names.assign(data.columns().begin(), data.columns().end());
+  layout.body_offset = row->text.data() - sample.data();
+  if (layout.names.empty() || layout.names == row->fields) {
+    layout.names = row->fields;
+    layout.body_offset += row++->text.size();
+  }
+  layout.decimal_comma = FindDecimalComma({row, records.end()}, layout, reading);
+  return layout;
+}
+
+}  // namespace reprise

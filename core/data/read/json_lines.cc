@@ -1,0 +1,135 @@
+#include <absl/strings/str_replace.h>
+#include <arrow/io/memory.h>
+#include <arrow/json/reader.h>
+#include <arrow/table.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/data/read/arrow_status.h"
+#include "core/data/read/arrow_table.h"
+#include "core/data/read/input.h"
+
+namespace reprise {
+namespace {
+
+// Nested values are read by recursion.
+constexpr int kMaxJsonDepth = 32;
+
+int JsonDepth(std::string_view line) {
+  int depth = 0;
+  int deepest = 0;
+  bool in_text = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (c == '\\') ++i;
+    if (c == '"') in_text = !in_text;
+    if (!in_text && (c == '[' || c == '{')) deepest = std::max(deepest, ++depth);
+    if (!in_text && (c == ']' || c == '}')) --depth;
+  }
+  return deepest;
+}
+
+// The type that a value shows, or null while it shows none, as `[null]` does.
+std::shared_ptr<arrow::DataType> TypeShownBy(const nlohmann::json& value) {
+  if (value.is_number()) return arrow::float64();
+  if (value.is_boolean()) return arrow::boolean();
+  if (!value.is_array()) return value.is_null() ? nullptr : arrow::utf8();
+  for (const nlohmann::json& item : value) {
+    if (const auto type = TypeShownBy(item)) return arrow::list(type);
+  }
+  return nullptr;
+}
+
+// Finds the requested columns' types from the first lines that show them. Left to infer them,
+// Arrow would read dates out of text, and miscount a list that opens with null.
+class SchemaFinder {
+ public:
+  explicit SchemaFinder(const Reading& reading) : reading_(reading) {}
+
+  void Inspect(std::string_view line, int64_t number) {
+    const auto known = [&](const Request& request) {
+      const auto entry = columns_.find(request.column);
+      return entry != columns_.end() && entry->second.type != nullptr;
+    };
+    if (!columns_.empty() && std::ranges::all_of(reading_.requests, known)) return;
+    const auto row = nlohmann::json::parse(absl::StrReplaceAll(line, {{"NaN", "null"}}), nullptr,
+                                           /*allow_exceptions=*/false);
+    if (!row.is_object()) {
+      throw Invalid("{}, line {}: {} is not one JSON object", reading_.file, number, Quoted(line));
+    }
+    for (const auto& [name, value] : row.items()) {
+      Shown& shown = columns_[name];
+      if (shown.type == nullptr) shown.type = TypeShownBy(value);
+      shown.list |= value.is_array();
+    }
+  }
+
+  std::shared_ptr<arrow::Schema> Schema() const {
+    std::vector<std::string> names;
+    arrow::FieldVector fields;
+    for (const auto& [name, shown] : columns_) {
+      names.push_back(name);
+      if (std::ranges::count(reading_.requests, name, &Request::column) == 0) continue;
+      const auto empty = shown.list ? arrow::list(arrow::float64()) : arrow::null();
+      fields.push_back(arrow::field(name, shown.type != nullptr ? shown.type : empty));
+    }
+    for (const Request& request : reading_.requests)
+      FindColumn(request.column, names, reading_.file);
+    return arrow::schema(fields);
+  }
+
+ private:
+  struct Shown {
+    std::shared_ptr<arrow::DataType> type;
+    bool list = false;
+  };
+
+  const Reading& reading_;
+  std::map<std::string, Shown> columns_;
+};
+
+}  // namespace
+
+void ReadJsonLines(const Reading& reading) {
+  std::string text;
+  std::vector<int64_t> line_of_row;
+  SchemaFinder finder(reading);
+  ForEachLine(reading.file, reading.data.encoding(), [&](std::string_view line, int64_t number) {
+    if (JsonDepth(line) > kMaxJsonDepth) {
+      throw Invalid("{}, line {}: values nest at most {} deep", reading.file, number,
+                    kMaxJsonDepth);
+    }
+    finder.Inspect(line, number);
+    text.append(line).push_back('\n');
+    line_of_row.push_back(number);
+    CheckFitsInMemory(static_cast<double>(text.size()) * 4, reading.file);
+  });
+  if (text.empty()) return;
+
+  // In one block, so that Arrow's row numbers count from the top of the file.
+  arrow::json::ReadOptions options;
+  options.block_size = static_cast<int32_t>(std::min<size_t>(text.size(), size_t{1} << 30));
+  const bool one_block = std::ssize(text) == options.block_size;
+  arrow::json::ParseOptions parsing;
+  parsing.explicit_schema = finder.Schema();
+  parsing.unexpected_field_behavior = arrow::json::UnexpectedFieldBehavior::Ignore;
+  const auto input =
+      std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::move(text)));
+  auto table =
+      Unwrap(arrow::json::TableReader::Make(arrow::default_memory_pool(), input, options, parsing),
+             reading.file)
+          ->Read();
+  std::string cause;
+  size_t row = 0;
+  if (one_block && RE2::FullMatch(table.status().message(), R"((.*) in row (\d+))", &cause, &row) &&
+      row < line_of_row.size()) {
+    throw Invalid("{}, line {}: {}", reading.file, line_of_row[row], cause);
+  }
+  DeliverArrowTable(*Unwrap(std::move(table), reading.file), reading);
+}
+
+}  // namespace reprise

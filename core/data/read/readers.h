@@ -1,0 +1,49 @@
+#pragma once
+
+// One function per source of examples. Each throws kInvalidArgument, naming the file and the line.
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/data/table.h"
+
+namespace reprise {
+
+struct Request {
+  std::string column;
+  CellType type;
+};
+
+// What a reader is asked for, and where its results go.
+struct Reading {
+  const v1::DataSpec& data;
+  const std::string& file;
+  std::span<const Request> requests;
+  // Takes some rows as a Column for each request, and an estimate of the rows still to come.
+  std::function<void(std::vector<Column> chunk, int64_t rows_to_come)> sink;
+  const Notes& notes;
+};
+
+void ReadCsv(const Reading& reading);
+void ReadJsonLines(const Reading& reading);
+void ReadLines(const Reading& reading);
+void ReadIdx(const Reading& reading);
+void ReadTrees(const Reading& reading);
+void GenerateExamples(Split split, const Reading& reading);
+
+// Running text, as a row for each character.
+Column ReadCharacters(const v1::DataSpec& data, const std::string& file);
+// Cuts a stretch of it into the columns `text` and `next`.
+void CutWindows(const Column& text, int64_t begin, int64_t length, const Reading& reading);
+
+// For sources that make all their columns at once: hands over those asked for, in the type asked.
+void Deliver(std::map<std::string, Column> columns, const Reading& reading);
+
+// The position of a requested column among a file's. Throws where it is absent or there twice.
+size_t FindColumn(const std::string& name, std::span<const std::string> names,
+                  const std::string& file);
+
+}  // namespace reprise

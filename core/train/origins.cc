@@ -1,0 +1,136 @@
+#include "core/train/origins.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/base/file.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+#include "core/snapshot/export.h"
+#include "core/spec/patterns.h"
+#include "core/train/tensor_io.h"
+
+namespace reprise {
+namespace {
+
+using Layers = google::protobuf::RepeatedPtrField<v1::Layer>;
+
+// Tells which of a spec's layers a transfer takes, before the model can be built.
+struct Selection {
+  const v1::Transfer& transfer;
+  const SnapshotContents& source;
+
+  // Nothing where the source has no weights for the layer.
+  std::optional<bool> Takes(const std::string& layer, std::vector<std::string> aliases) const {
+    const size_t scopes = aliases.size();
+    for (const TensorView& view : source.model) {
+      if (view.name.starts_with(layer + ".")) aliases.push_back(view.name);
+    }
+    if (aliases.size() == scopes) return std::nullopt;
+    aliases.push_back(layer);
+    return std::ranges::any_of(
+        transfer.layers(), [&](const std::string& pattern) { return Matches(pattern, aliases); });
+  }
+
+  // The same for the first of these layers that has weights: the one that meets their input.
+  std::optional<bool> TakesFirst(const Layers& layers,
+                                 const std::vector<std::string>& scopes) const {
+    for (const v1::Layer& layer : layers) {
+      std::vector<std::string> inner = scopes;
+      inner.push_back(layer.name());
+      std::optional<bool> taken = TakesFirst(layer.residual().layers(), inner);
+      if (!taken) taken = Takes(layer.name(), scopes);
+      if (taken) return taken;
+    }
+    return std::nullopt;
+  }
+
+  const v1::Fitted* FittedFor(const v1::Input& input, const v1::ModelSpec& model) const {
+    const std::optional<bool> own = TakesFirst(input.layers(), {input.name()});
+    if (!own.value_or(TakesFirst(model.trunk(), {kTrunkName}).value_or(false))) return nullptr;
+    const auto& inputs = source.preprocessing.inputs();
+    const auto shares_weights = [&](const v1::Fitted& fitted) {
+      return std::ranges::any_of(input.layers(), [&](const v1::Layer& layer) {
+        return std::ranges::count(fitted.layers(), layer.name()) > 0 &&
+               Takes(layer.name(), {}).has_value();
+      });
+    };
+    auto found = std::ranges::find_if(inputs, shares_weights);
+    if (found == inputs.end()) found = std::ranges::find(inputs, input.name(), &v1::Fitted::name);
+    return found != inputs.end() ? &*found : nullptr;
+  }
+
+  const v1::Fitted* FittedFor(const v1::Head& head, const v1::ModelSpec& /*model*/) const {
+    const auto& heads = source.preprocessing.heads();
+    const auto found = std::ranges::find(heads, head.name(), &v1::Fitted::name);
+    return found != heads.end() && Takes(head.name(), {}).value_or(false) ? &*found : nullptr;
+  }
+};
+
+}  // namespace
+
+Origins::Origins(const Job& job) : spec_(job.spec.model()) {
+  if (!job.parent.empty()) parent_ = ParseSnapshot(job.parent);
+  for (const v1::Transfer& transfer : spec_.transfer()) {
+    if (transfer.has_run()) {
+      if (job.transfers.size() <= transfers_.size()) {
+        throw Invalid("the job lacks the snapshot of run {}", transfer.run());
+      }
+      transfers_.push_back(ParseSnapshot(job.transfers[transfers_.size()]));
+      continue;
+    }
+    CheckReadable(transfer.file());
+    CheckFitsInMemory(static_cast<double>(std::filesystem::file_size(transfer.file())),
+                      transfer.file());
+    try {
+      transfers_.push_back(
+          ImportWeights(files_.emplace_back(ReadWholeFile(transfer.file(), UINTMAX_MAX))));
+    } catch (const Error& error) {
+      throw Invalid("{}: {}", transfer.file(), error.what());
+    }
+  }
+}
+
+v1::Preprocessing Origins::Preprocessing() const {
+  // The first entry of a name counts, so the latest transfer goes first and the parent last.
+  v1::Preprocessing inherited;
+  for (int i = spec_.transfer_size() - 1; i >= 0; --i) {
+    const Selection selection{spec_.transfer(i), transfers_[i]};
+    const auto inherit = [&](const auto& parts, auto& out) {
+      for (const auto& part : parts) {
+        if (const v1::Fitted* fitted = selection.FittedFor(part, spec_)) {
+          (*out.Add() = *fitted).set_name(part.name());
+        }
+      }
+    };
+    inherit(spec_.inputs(), *inherited.mutable_inputs());
+    inherit(spec_.heads(), *inherited.mutable_heads());
+  }
+  if (parent_) inherited.MergeFrom(parent_->preprocessing);
+  return inherited;
+}
+
+void Origins::LoadInto(Model& model, const Notes& notes) const {
+  if (parent_) {
+    const std::vector<std::string> fresh = LoadWeights(model, parent_->model);
+    if (fresh.size() == model.parameters().size()) {
+      throw Invalid("no layer has the name of one in the parent run, so there is nothing to fork");
+    }
+    if (!fresh.empty()) notes(fmt::format("not in the parent run: {}", fmt::join(fresh, ", ")));
+  }
+  for (int i = 0; i < spec_.transfer_size(); ++i) {
+    const v1::Transfer& transfer = spec_.transfer(i);
+    const std::string source = transfer.has_run() ? "run " + transfer.run() : transfer.file();
+    const std::string key = fmt::format("model.transfer.{}.layers", i);
+    const std::vector<Parameter*> selected = model.Select(transfer.layers(), key);
+    for (Parameter* parameter : selected) {
+      const TensorView* view = FindView(transfers_[i].model, parameter->name);
+      if (view == nullptr) throw Invalid("{}: {} has no {}", key, source, Quoted(parameter->name));
+      Load(*parameter, *view);
+    }
+    notes(fmt::format("took {} tensors from {}", selected.size(), source));
+  }
+}
+
+}  // namespace reprise

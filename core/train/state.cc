@@ -1,0 +1,53 @@
+#include "core/train/state.h"
+
+#include <ATen/Functions.h>
+
+#include <algorithm>
+
+#include "core/data/batch/tensors.h"
+#include "core/kernels/elementwise.h"
+#include "core/train/tensor_io.h"
+
+namespace reprise {
+
+TrainingState::TrainingState(const v1::JobSpec& spec, const v1::Preprocessing& preprocessing,
+                             at::Device device, const Notes& notes)
+    : model(spec.model(), preprocessing, device, notes), optimizer(spec.optimizer(), model) {}
+
+std::string TrainingState::Capture(const v1::Preprocessing& preprocessing) const {
+  NamedTensors weights;
+  for (const Parameter& parameter : model.parameters())
+    weights.emplace_back(parameter.name, parameter.value);
+  NamedTensors slots = optimizer.State();
+  NamedTensors recurrent(carried.begin(), carried.end());
+  return WriteSnapshot(
+      {ViewsOf(weights), ViewsOf(slots), ViewsOf(recurrent), preprocessing, progress});
+}
+
+void TrainingState::Restore(const SnapshotContents& contents, bool inherited) {
+  std::vector<std::string> absent = LoadWeights(model, contents.model);
+  for (const auto& [name, tensor] : optimizer.State()) {
+    const TensorView* view = FindView(contents.optimizer, name);
+    if (view != nullptr) {
+      Assign(tensor, *view);
+    } else {
+      absent.push_back(name);
+    }
+  }
+  if (!absent.empty() && !inherited)
+    throw Error(Code::kDataLoss, "the snapshot lacks {}", absent[0]);
+  for (const TensorView& view : contents.carried)
+    carried[view.name] = TensorFrom(view).to(model.device());
+  progress = contents.progress;
+}
+
+bool TrainingState::WeightsAreFinite() const {
+  return std::ranges::all_of(model.parameters(), [](const Parameter& parameter) {
+    const at::Tensor& value = parameter.value;
+    if (!parameter.trainable) return !value.isnan().any().item<bool>();  // A mask may hold -inf.
+    return value.is_cpu() ? kernels::AllFinite(Floats(value), value.numel())
+                          : value.isfinite().all().item<bool>();
+  });
+}
+
+}  // namespace reprise

@@ -1,0 +1,86 @@
+#include "core/train/trainer.h"
+
+#include "core/data/fingerprint.h"
+#include "core/kernels/cpu.h"
+#include "core/train/loop.h"
+#include "core/train/origins.h"
+#include "core/train/runtime.h"
+
+namespace reprise {
+namespace {
+
+// Brings a restored or fresh progress up to date with this start. Returns the best snapshot.
+std::string Reconcile(const Job& job, const Fingerprints& files, v1::Progress& progress,
+                      const Notes& notes) {
+  if (progress.has_finish_reason() &&
+      (job.resume_is_inherited || job.extensions > progress.extensions())) {
+    progress.clear_finish_reason();
+    progress.set_stale_evaluations(0);
+  }
+  progress.set_extensions(job.extensions);
+  *progress.mutable_files() = files;
+  for (v1::FileFingerprint& file : *progress.mutable_files()) file.clear_path();
+
+  const bool same_monitor = progress.monitor() == job.spec.train().monitor();
+  progress.set_monitor(job.spec.train().monitor());
+  if (!job.resume || progress.best_step() == 0) return "";
+  const std::string& best = progress.best_step() == progress.step() ? job.resume->bytes : job.best;
+  if (same_monitor && !best.empty()) return best;
+  notes(fmt::format("the best snapshot, of step {}, {}; the next evaluation is the new best",
+                    progress.best_step(),
+                    same_monitor ? "is lost" : "was chosen by another metric"));
+  progress.clear_best_step();
+  progress.set_stale_evaluations(0);
+  return "";
+}
+
+Outcome TrainOn(at::Device device, const Job& job, Observer& observer) {
+  const v1::JobSpec& spec = job.spec;
+  const Notes notes = [&](std::string_view line) { observer.OnLog(line); };
+  if (kernels::UsesBf16() && !kernels::HasBf16Instructions()) {
+    notes("this processor only imitates bf16, which is slower than fp32");
+  }
+  const Fingerprints files = FingerprintData(spec.data());
+  std::optional<SnapshotContents> resumed;
+  std::optional<Origins> origins;
+  if (job.resume) {
+    resumed = ParseSnapshot(job.resume->bytes);
+    if (!job.resume_is_inherited) CheckSameData(files, resumed->progress.files());
+  } else {
+    origins.emplace(job);
+  }
+
+  const Dataset data =
+      LoadDataset(spec, resumed ? resumed->preprocessing : origins->Preprocessing(), notes);
+  TrainingState state(spec, data.preprocessing, device, notes);
+  if (resumed) state.Restore(*resumed, job.resume_is_inherited);
+  if (origins) origins->LoadInto(state.model, notes);
+  origins.reset();
+  state.model.Initialize(spec.seed());
+
+  std::string best = Reconcile(job, files, state.progress, notes);
+  TrainingLoop loop(spec, data, state, observer, std::move(best),
+                    job.resume ? job.resume->summary.clock() : v1::TrainingClock());
+  v1::TrainingPlan plan;
+  plan.set_start_step(state.progress.step());
+  plan.set_total_steps(loop.total_steps());
+  plan.set_steps_per_epoch(loop.steps_per_epoch());
+  plan.set_parameter_count(state.model.CountWeights());
+  plan.set_train_rows(std::ssize(data.rows(Split::kTrain)));
+  plan.set_validation_rows(std::ssize(data.rows(Split::kValidation)));
+  plan.set_test_rows(std::ssize(data.rows(Split::kTest)));
+  *plan.mutable_files() = files;
+  plan.set_platform(DescribePlatform(spec, device));
+  observer.OnStart(plan);
+  return loop.Run();
+}
+
+}  // namespace
+
+Outcome Train(const Job& job, Observer& observer) {
+  Outcome outcome;
+  WithRuntime(job.spec, [&](at::Device device) { outcome = TrainOn(device, job, observer); });
+  return outcome;
+}
+
+}  // namespace reprise
