@@ -14,3 +14,20 @@ endfunction()
 reprise_proto_library(reprise_core_proto
   reprise/v1/rule.proto reprise/v1/data.proto reprise/v1/model.proto reprise/v1/optimizer.proto
   reprise/v1/spec.proto reprise/v1/training.proto reprise/v1/snapshot.proto)
+
+find_package(gRPC CONFIG REQUIRED GLOBAL)
+
+# The messages of the public API and of the worker protocol.
+reprise_proto_library(reprise_service_proto
+  reprise/v1/run.proto reprise/v1/service.proto reprise/worker/v1/worker.proto)
+target_link_libraries(reprise_service_proto PUBLIC reprise_core_proto)
+
+# Their gRPC stubs.
+add_library(reprise_grpc STATIC)
+protobuf_generate(TARGET reprise_grpc LANGUAGE grpc
+  PROTOS reprise/v1/service.proto reprise/worker/v1/worker.proto
+  IMPORT_DIRS ${CMAKE_CURRENT_SOURCE_DIR}
+  PLUGIN protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>
+  GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc)
+target_link_libraries(reprise_grpc PUBLIC reprise_service_proto gRPC::grpc++)
+target_compile_options(reprise_grpc PRIVATE -w -O0)
