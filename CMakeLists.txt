@@ -15,6 +15,9 @@ add_custom_target(programs)
 
 add_subdirectory(proto)
 add_subdirectory(core)
+add_subdirectory(common)
+add_subdirectory(server)
+add_subdirectory(client)
 
 if(PROJECT_IS_TOP_LEVEL)
   enable_testing()

@@ -1,0 +1,146 @@
+#include "client/api/client.h"
+
+#include <algorithm>
+
+#include "client/api/session.h"
+#include "common/os/process.h"
+#include "common/os/token.h"
+
+namespace reprise {
+namespace {
+
+using Stub = v1::RepriseService::Stub;
+
+constexpr int64_t kPageSize = 1000;
+
+template <class Request>
+Request About(const std::string& run) {
+  Request request;
+  request.set_run(run);
+  return request;
+}
+
+}  // namespace
+
+ClientOptions ClientOptions::FromEnvironment() {
+  if (const auto address = Variable("REPRISE_SERVER")) return {.address = *address};
+  return {.home = Home::DefaultFolder()};
+}
+
+Client::Client(ClientOptions options) : session_(std::make_unique<Session>(std::move(options))) {}
+
+Client::~Client() = default;
+
+v1::Run Client::Submit(v1::SubmitRunRequest request) {
+  if (request.request_id().empty()) request.set_request_id(NewToken());
+  return session_->Call(&Stub::SubmitRun, request).run();
+}
+
+v1::Run Client::Fork(v1::ForkRunRequest request) {
+  if (request.request_id().empty()) request.set_request_id(NewToken());
+  return session_->Call(&Stub::ForkRun, request).run();
+}
+
+v1::Run Client::Get(const std::string& run) {
+  return session_->Call(&Stub::GetRun, About<v1::GetRunRequest>(run)).run();
+}
+
+v1::Run Client::Wait(const std::string& run) {
+  return session_->Call(&Stub::WaitRun, About<v1::WaitRunRequest>(run), Patience::kEndless).run();
+}
+
+v1::Run Client::Stop(const std::string& run, bool now) {
+  auto request = About<v1::StopRunRequest>(run);
+  request.set_now(now);
+  return session_->Call(&Stub::StopRun, request).run();
+}
+
+v1::ResumeRunResponse Client::Resume(const v1::ResumeRunRequest& request) {
+  return session_->Call(&Stub::ResumeRun, request);
+}
+
+v1::Run Client::Delete(const std::string& run) {
+  return session_->Call(&Stub::DeleteRun, About<v1::DeleteRunRequest>(run)).run();
+}
+
+v1::Run Client::Restore(const std::string& run) {
+  return session_->Call(&Stub::RestoreRun, About<v1::RestoreRunRequest>(run)).run();
+}
+
+v1::CollectGarbageResponse Client::CollectGarbage() {
+  return session_->Call(&Stub::CollectGarbage, v1::CollectGarbageRequest());
+}
+
+std::string Client::GenerateText(const v1::GenerateTextRequest& request) {
+  return session_->Call(&Stub::GenerateText, request).text();
+}
+
+v1::GetServerResponse Client::GetServer() {
+  return session_->Call(&Stub::GetServer, v1::GetServerRequest());
+}
+
+v1::Run Client::Watch(v1::WatchRunRequest request, Sink<v1::WatchRunResponse> take) {
+  // By the time of a reconnect, the name may belong to several runs.
+  request.set_run(std::to_string(Get(request.run()).id()));
+  v1::Run run;
+  session_->Stream(&Stub::WatchRun, request, Patience::kEndless,
+                   [&](const v1::WatchRunResponse& response) {
+                     request.set_cursor(response.cursor());
+                     if (response.has_run()) run = response.run();
+                     take(response);
+                   });
+  return run;
+}
+
+void Client::ListRuns(v1::ListRunsRequest request, int64_t limit, Sink<v1::Run> take) {
+  int64_t left = limit == 0 ? std::numeric_limits<int64_t>::max() : limit;
+  do {
+    request.set_page_size(static_cast<int>(std::min(left, kPageSize)));
+    const v1::ListRunsResponse page = session_->Call(&Stub::ListRuns, request);
+    std::ranges::for_each(page.runs(), take);
+    left -= page.runs_size();
+    request.set_page_token(page.next_page_token());
+  } while (left > 0 && !request.page_token().empty());
+}
+
+void Client::ListEvents(v1::ListEventsRequest request, Sink<v1::Event> take) {
+  request.set_page_size(kPageSize);
+  do {
+    const v1::ListEventsResponse page = session_->Call(&Stub::ListEvents, request);
+    std::ranges::for_each(page.events(), take);
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+}
+
+std::vector<v1::SnapshotInfo> Client::ListSnapshots(const std::string& run) {
+  std::vector<v1::SnapshotInfo> snapshots;
+  auto request = About<v1::ListSnapshotsRequest>(run);
+  do {
+    const v1::ListSnapshotsResponse page = session_->Call(&Stub::ListSnapshots, request);
+    snapshots.insert(snapshots.end(), page.snapshots().begin(), page.snapshots().end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return snapshots;
+}
+
+void Client::ReadMetrics(const v1::ReadMetricsRequest& request, Sink<v1::Series> take) {
+  session_->Stream(&Stub::ReadMetrics, request, Patience::kBrief,
+                   [&](const v1::ReadMetricsResponse& part) { take(part.series()); });
+}
+
+Client::Download Client::DownloadSnapshot(const std::string& run, const std::string& checkpoint) {
+  auto request = About<v1::DownloadSnapshotRequest>(run);
+  request.set_checkpoint(checkpoint);
+  Download download;
+  session_->Stream(&Stub::DownloadSnapshot, request, Patience::kBrief,
+                   [&](const v1::DownloadSnapshotResponse& part) {
+                     if (part.has_snapshot()) {
+                       download.snapshot = part.snapshot();
+                       download.bytes.reserve(download.snapshot.size());
+                     }
+                     download.bytes += part.data();
+                   });
+  return download;
+}
+
+}  // namespace reprise

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "reprise/v1/service.pb.h"
+
+namespace reprise {
+
+struct ClientOptions {
+  // From REPRISE_SERVER and REPRISE_HOME.
+  static ClientOptions FromEnvironment();
+
+  // A gRPC address. Where it is empty, the server is the local one of `home`.
+  std::string address;
+  std::filesystem::path home;
+  // Whether the first call starts a local server if there is none. A later call never does.
+  bool starts_server = true;
+  // Told once for each outage that lasts.
+  std::function<void()> on_waiting;
+};
+
+// The calls of proto/reprise/v1/service.proto. Each throws Error, with the call's status code. A
+// call that finds the server gone tries again for some seconds; Watch and Wait do so for ever.
+// Not thread-safe.
+class Client {
+ public:
+  template <class Message>
+  using Sink = absl::FunctionRef<void(const Message&)>;
+
+  explicit Client(ClientOptions options = ClientOptions::FromEnvironment());
+  ~Client();
+
+  // These two fill in an empty request id, so that a retry makes no second run.
+  v1::Run Submit(v1::SubmitRunRequest request);
+  v1::Run Fork(v1::ForkRunRequest request);
+
+  v1::Run Get(const std::string& run);
+  v1::Run Wait(const std::string& run);
+  v1::Run Stop(const std::string& run, bool now = false);
+  v1::ResumeRunResponse Resume(const v1::ResumeRunRequest& request);
+  v1::Run Delete(const std::string& run);
+  v1::Run Restore(const std::string& run);
+  v1::CollectGarbageResponse CollectGarbage();
+  std::string GenerateText(const v1::GenerateTextRequest& request);
+  v1::GetServerResponse GetServer();
+
+  // Passes each response once, across reconnects, and returns the run once it is at rest.
+  v1::Run Watch(v1::WatchRunRequest request, Sink<v1::WatchRunResponse> take);
+
+  // These read page after page. ListRuns stops at `limit`, unless that is 0.
+  void ListRuns(v1::ListRunsRequest request, int64_t limit, Sink<v1::Run> take);
+  void ListEvents(v1::ListEventsRequest request, Sink<v1::Event> take);
+  std::vector<v1::SnapshotInfo> ListSnapshots(const std::string& run);
+
+  void ReadMetrics(const v1::ReadMetricsRequest& request, Sink<v1::Series> take);
+
+  struct Download {
+    v1::SnapshotInfo snapshot;
+    std::string bytes;
+  };
+  Download DownloadSnapshot(const std::string& run, const std::string& checkpoint);
+
+ private:
+  class Session;
+  std::unique_ptr<Session> session_;
+};
+
+}  // namespace reprise

@@ -1,0 +1,83 @@
+#include "client/commands/command.h"
+
+#include <absl/strings/str_replace.h>
+#include <unistd.h>
+#include <utf8_validity.h>
+
+#include "common/text/printable.h"
+#include "core/base/error.h"
+
+namespace reprise {
+
+Client& Command::client() {
+  if (client_) return *client_;
+  ClientOptions options = ClientOptions::FromEnvironment();
+  options.on_waiting = [] {
+    fmt::print(stderr, "{}waiting for the server; `reprise server start` brings it back\n",
+               isatty(STDERR_FILENO) != 0 ? "\n" : "");
+  };
+  return *(client_ = std::make_unique<Client>(std::move(options)));
+}
+
+CLI::App* AddVerb(CLI::App& app, const char* name, const char* summary, const char* examples) {
+  return app.add_subcommand(name, summary)
+      ->footer("EXAMPLES:\n  " + absl::StrReplaceAll(examples, {{"\n", "\n  "}}));
+}
+
+std::string CheckUtf8(const std::string& argument) {
+  return utf8_range::IsStructurallyValid(argument) ? "" : Printable(argument) + " is not UTF-8";
+}
+
+void AddRun(CLI::App& verb, std::string& run) {
+  verb.add_option("RUN", run, "A run's id or name")->required()->check(CheckUtf8)->type_name("");
+}
+
+void AddRuns(CLI::App& verb, std::vector<std::string>& runs) {
+  verb.add_option("RUN", runs, "Runs' ids or names")->required()->check(CheckUtf8)->type_name("");
+}
+
+void AddOverrides(CLI::App& verb, std::vector<std::string>& overrides) {
+  verb.add_option("OVERRIDE", overrides, "key=value, to change the spec; the value is YAML")->type_name("");
+}
+
+void AddFrom(CLI::App& verb, std::string& checkpoint, const char* fallback) {
+  verb.add_option("--from", checkpoint,
+                  fmt::format("The snapshot: latest, best or a step (default: {})", fallback))
+      ->check(CheckUtf8)
+      ->type_name("CHECKPOINT");
+}
+
+void AddFollow(CLI::App& verb, bool& follow) {
+  verb.add_flag("-f,--follow", follow, "Follow the run until it is at rest; Ctrl-C detaches");
+}
+
+CLI::Option* AddJson(CLI::App& verb, bool& json) {
+  return verb.add_flag("--json", json, "Print JSON");
+}
+
+void AddJsonOrCsv(CLI::App& verb, bool& json, bool& csv) {
+  CLI::Option* const other = AddJson(verb, json);
+  verb.add_flag("--csv", csv, "Print CSV")->excludes(other);
+}
+
+bool ForEachRun(const std::vector<std::string>& runs,
+                absl::FunctionRef<void(const std::string&)> action) {
+  bool all = true;
+  for (const std::string& run : runs) {
+    try {
+      action(run);
+    } catch (const Error& error) {
+      if (error.code() == Code::kUnavailable) throw;
+      PrintError(error);
+      all = false;
+    }
+  }
+  return all;
+}
+
+void PrintError(const std::exception& error) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "reprise: %s\n", PrintableLines(error.what()).c_str());
+}
+
+}  // namespace reprise

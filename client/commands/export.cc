@@ -1,0 +1,67 @@
+#include "core/snapshot/export.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "client/commands/command.h"
+#include "client/output/format.h"
+#include "common/os/descriptor.h"
+#include "common/os/token.h"
+#include "common/text/printable.h"
+
+namespace reprise {
+namespace {
+
+// Leaves an earlier file as it was unless the new one is written whole.
+void ReplaceFile(const std::string& name, const std::string& bytes) {
+  namespace fs = std::filesystem;
+  // A device or a pipe cannot be replaced.
+  const bool direct = fs::exists(name) && !fs::is_regular_file(name);
+  const std::string file = direct ? name : fs::weakly_canonical(name).string();
+  const std::string draft = direct ? file : fmt::format("{}.{:.8}.part", file, NewToken());
+  std::ofstream out(draft, std::ios::binary);
+  out.write(bytes.data(), std::ssize(bytes));
+  out.close();
+  if (out && (direct || std::rename(draft.c_str(), file.c_str()) == 0)) return;
+  const int cause = errno;
+  if (!direct) std::remove(draft.c_str());
+  throw SystemError("write " + name, cause);
+}
+
+class ExportCommand : public Command {
+ public:
+  CLI::App* Declare(CLI::App& app) override {
+    CLI::App* verb = AddVerb(app, "export", "Write a run's weights as a safetensors file",
+                             "reprise export 7 -o model.safetensors\n"
+                             "reprise export 7 --from latest --whole -o state.safetensors");
+    AddRun(*verb, run_);
+    verb->add_option("-o,--output", file_, "The file to write")->required()->type_name("FILE");
+    AddFrom(*verb, checkpoint_, "best, or else latest");
+    verb->add_flag("--whole", whole_, "Write the snapshot as it is, with the optimizer's state");
+    return verb;
+  }
+
+  int Run() override {
+    const v1::Run run = client().Get(run_);
+    Client::Download download = client().DownloadSnapshot(std::to_string(run.id()), checkpoint_);
+    ReplaceFile(file_,
+                whole_ ? std::move(download.bytes) : ExportWeights(download.bytes, run.spec()));
+    fmt::print(stderr, "wrote {} from {}\n", Printable(file_),
+               DescribeSnapshot(download.snapshot.summary()));
+    return 0;
+  }
+
+ private:
+  std::string run_;
+  std::string file_;
+  std::string checkpoint_;
+  bool whole_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeExport() { return std::make_unique<ExportCommand>(); }
+
+}  // namespace reprise

@@ -1,0 +1,50 @@
+#include "client/commands/command.h"
+#include "client/commands/follow.h"
+#include "core/spec/load.h"
+
+namespace reprise {
+namespace {
+
+class ForkCommand : public Command {
+ public:
+  CLI::App* Declare(CLI::App& app) override {
+    CLI::App* verb =
+        AddVerb(app, "fork", "Queue a new run from a run's snapshot, and print its id",
+                "reprise fork 7 --from best optimizer.lr=1e-4 train.epochs=5\n"
+                "reprise fork 7 --keep-state train.epochs=40 optimizer.weight_decay=0.1");
+    AddRun(*verb, run_);
+    AddOverrides(*verb, overrides_);
+    AddFrom(*verb, checkpoint_, "latest");
+    verb->add_flag("--keep-state", keep_state_,
+                   "Also carry on the optimizer, the schedule, the best and the step");
+    AddFollow(*verb, follow_);
+    return verb;
+  }
+
+  int Run() override {
+    const v1::Run parent = client().Get(run_);
+    v1::ForkRunRequest request;
+    request.set_run(std::to_string(parent.id()));
+    request.set_checkpoint(checkpoint_);
+    request.set_keep_state(keep_state_);
+    v1::JobSpec& spec = *request.mutable_spec() = parent.spec();
+    spec.set_name(parent.name() + "-fork");
+    // The parent's transfers would overwrite what it has learned since.
+    spec.mutable_model()->clear_transfer();
+    ApplyOverrides(spec, overrides_);
+    return Announce(client(), client().Fork(std::move(request)), follow_);
+  }
+
+ private:
+  std::string run_;
+  std::vector<std::string> overrides_;
+  std::string checkpoint_;
+  bool keep_state_ = false;
+  bool follow_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeFork() { return std::make_unique<ForkCommand>(); }
+
+}  // namespace reprise

@@ -1,0 +1,29 @@
+#include <fmt/format.h>
+
+#include "client/commands/command.h"
+#include "client/output/format.h"
+
+namespace reprise {
+namespace {
+
+class GcCommand : public Command {
+ public:
+  CLI::App* Declare(CLI::App& app) override {
+    CLI::App* verb = AddVerb(app, "gc", "Remove deleted runs for good, and return their disk space",
+                             "reprise delete 7 && reprise gc");
+    return verb;
+  }
+
+  int Run() override {
+    const v1::CollectGarbageResponse done = client().CollectGarbage();
+    fmt::print("removed {} run{} and freed {}\n", done.removed_runs(),
+               done.removed_runs() == 1 ? "" : "s", FormatBytes(done.freed_bytes()));
+    return 0;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeGc() { return std::make_unique<GcCommand>(); }
+
+}  // namespace reprise

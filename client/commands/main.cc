@@ -1,0 +1,66 @@
+#include <cstdlib>
+#include <map>
+
+#include "client/commands/command.h"
+#include "common/os/descriptor.h"
+#include "common/rpc/protocol.h"
+#include "core/base/text.h"
+
+namespace reprise {
+namespace {
+
+constexpr int kWrongUsage = 2;
+
+[[noreturn]] void Exit(int status) {
+  if (std::fflush(stdout) != 0) {
+    PrintError(SystemError("write the output"));
+    status = EXIT_FAILURE;
+  }
+  // Shutting gRPC down would take longer than most commands do.
+  std::_Exit(status);
+}
+
+[[noreturn]] void ClientMain(int argc, char** argv) {
+  CLI::App app("Trains models as queued jobs, records every run, and resumes any of them exactly.",
+               "reprise");
+  app.set_version_flag("--version", Version());
+  app.get_formatter()->enable_footer_formatting(false);
+  app.footer("Start with `reprise submit examples/quickstart.yaml -f`. Each verb has --help.");
+  app.require_subcommand(0, 1);
+  std::vector<std::string> names;
+  std::map<const CLI::App*, std::unique_ptr<Command>> commands;
+  for (const auto make : {MakeSubmit, MakeWatch, MakeLogs, MakeWait, MakeStop, MakeResume, MakeFork,
+                          MakeList, MakeShow, MakeMetrics, MakeCheckpoints, MakeExport,
+                          MakeGenerate, MakeDelete, MakeRestore, MakeGc, MakeServer}) {
+    std::unique_ptr<Command> command = make();
+    const CLI::App* verb = command->Declare(app);
+    names.push_back(verb->get_name());
+    commands[verb] = std::move(command);
+  }
+  if (argc > 1 && argv[1][0] != '-' && std::ranges::find(names, argv[1]) == names.end()) {
+    throw Invalid("there is no verb {}{}", Quoted(argv[1]), Suggestion(argv[1], names));
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    Exit(app.exit(error) == 0 ? EXIT_SUCCESS : kWrongUsage);
+  }
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    Exit(kWrongUsage);
+  }
+  Exit(commands.at(app.get_subcommands().front())->Run());
+}
+
+}  // namespace
+}  // namespace reprise
+
+int main(int argc, char** argv) try {
+  reprise::ClientMain(argc, argv);
+} catch (const reprise::Error& error) {
+  reprise::PrintError(error);
+  return error.code() == reprise::Code::kInvalidArgument ? reprise::kWrongUsage : EXIT_FAILURE;
+} catch (const std::exception& error) {
+  reprise::PrintError(error);
+  return EXIT_FAILURE;
+}

@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "client/commands/command.h"
+#include "client/output/format.h"
+#include "client/output/json.h"
+#include "client/output/table.h"
+#include "common/text/printable.h"
+#include "common/text/run_state.h"
+#include "core/spec/print.h"
+
+namespace reprise {
+namespace {
+
+void PrintField(const char* label, const std::string& value) {
+  if (!value.empty()) fmt::print("{:12}{}\n", label, value);
+}
+
+void PrintOverview(const v1::Run& run) {
+  const v1::TrainingPlan& plan = run.plan();
+  PrintField("run", fmt::format("{}  {}", run.id(), Printable(run.name())));
+  PrintField("experiment", Printable(run.experiment()));
+  PrintField("tags", Printable(fmt::format("{}", fmt::join(run.tags(), ", "))));
+  PrintField("state", fmt::format("{}: {}", StateName(run.state()), PrintableLines(run.reason())));
+  if (run.has_parent()) {
+    PrintField("parent",
+               fmt::format("run {} at step {}{}", run.parent().run_id(), run.parent().step(),
+                           run.parent().keep_state() ? ", with its state" : ""));
+  }
+  if (run.has_plan()) {
+    PrintField("progress",
+               fmt::format("step {} of {}, epoch {}", run.step(), plan.total_steps(), run.epoch()));
+    PrintField("model", FormatCount(plan.parameter_count()) + " parameters");
+    PrintField("rows",
+               fmt::format("{} train, {} validation, {} test", FormatCount(plan.train_rows()),
+                           FormatCount(plan.validation_rows()), FormatCount(plan.test_rows())));
+  }
+  for (const v1::FileFingerprint& file : plan.files()) {
+    PrintField("data", fmt::format("{} ({}, {:.12})", Printable(file.path()),
+                                   FormatBytes(file.size()), file.hash()));
+  }
+  PrintField("platform", Printable(plan.platform()));
+  if (run.inexact()) PrintField("inexact", "it resumed on another build, platform or thread count");
+  PrintField("created", FormatTime(run.create_time_ms()));
+  PrintField("elapsed", FormatElapsed(run));
+}
+
+Table MetricTable(const v1::Run& run) {
+  Table table({"metric", "last", fmt::format("best (step {})", run.best_step())});
+  for (const auto& [name, value] : Sorted(run.metrics())) {
+    table.AddRow({Cell::Text(name), Cell::Figure(value),
+                  run.best().contains(name) ? Cell::Figure(run.best().at(name)) : Cell()});
+  }
+  return table;
+}
+
+Table AttemptTable(const v1::Run& run) {
+  Table table({"attempt", "from", "to", "started", "host", "build", "outcome"});
+  for (const v1::Attempt& attempt : run.attempts()) {
+    table.AddRow({Cell::Integer(attempt.number()),
+                  attempt.has_plan() ? Cell::Integer(attempt.plan().start_step()) : Cell(),
+                  attempt.has_end_step() ? Cell::Integer(attempt.end_step()) : Cell(),
+                  Cell::Time(attempt.start_time_ms()), Cell::Text(attempt.host()),
+                  Cell::Text(attempt.build()), Cell::Text(attempt.outcome())});
+  }
+  return table;
+}
+
+class ShowCommand : public Command {
+ public:
+  CLI::App* Declare(CLI::App& app) override {
+    CLI::App* verb = AddVerb(app, "show", "Describe a run",
+                             "reprise show 7\n"
+                             "reprise show 7 --spec > again.yaml");
+    AddRun(*verb, run_);
+    CLI::Option* const json = AddJson(*verb, json_);
+    verb->add_flag("--spec", spec_, "Print its spec as YAML, with every default")->excludes(json);
+    return verb;
+  }
+
+  int Run() override {
+    const v1::Run run = client().Get(run_);
+    if (json_) {
+      fmt::print("{}\n", ToJson(run));
+    } else if (spec_) {
+      fmt::print("{}", SpecToYaml(run.spec()));
+    } else {
+      PrintOverview(run);
+      if (!run.metrics().empty()) fmt::print("\n{}", MetricTable(run).ToText());
+      if (!run.attempts().empty()) fmt::print("\n{}", AttemptTable(run).ToText());
+    }
+    return 0;
+  }
+
+ private:
+  std::string run_;
+  bool json_ = false;
+  bool spec_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeShow() { return std::make_unique<ShowCommand>(); }
+
+}  // namespace reprise

@@ -1,0 +1,153 @@
+#include "client/output/json.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "client/output/format.h"
+#include "common/text/run_state.h"
+#include "core/spec/print.h"
+
+namespace reprise {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// ASCII alone, so that no control character reaches a terminal.
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
+Json Number(double value) {
+  if (std::isnan(value)) return "NaN";
+  if (std::isinf(value)) return value > 0 ? "Infinity" : "-Infinity";
+  return value;
+}
+
+Json Seconds(int64_t unix_ms) {
+  return unix_ms == 0 ? Json() : Json(static_cast<double>(unix_ms) / 1000);
+}
+
+Json FiguresJson(const google::protobuf::Map<std::string, double>& figures) {
+  Json json = Json::object();
+  for (const auto& [name, value] : Sorted(figures)) json[name] = Number(value);
+  return json;
+}
+
+Json PlanJson(const v1::TrainingPlan& plan) {
+  Json json = {{"total_steps", plan.total_steps()},
+               {"steps_per_epoch", plan.steps_per_epoch()},
+               {"parameter_count", plan.parameter_count()},
+               {"train_rows", plan.train_rows()},
+               {"validation_rows", plan.validation_rows()},
+               {"test_rows", plan.test_rows()},
+               {"files", Json::array()}};
+  for (const v1::FileFingerprint& file : plan.files()) {
+    json["files"].push_back({{"path", file.path()}, {"size", file.size()}, {"hash", file.hash()}});
+  }
+  return json;
+}
+
+Json AttemptJson(const v1::Attempt& attempt) {
+  return {{"number", attempt.number()},
+          {"start_step", attempt.has_plan() ? Json(attempt.plan().start_step()) : Json()},
+          {"end_step", attempt.has_end_step() ? Json(attempt.end_step()) : Json()},
+          {"start_time", Seconds(attempt.start_time_ms())},
+          {"end_time", Seconds(attempt.end_time_ms())},
+          {"host", attempt.host()},
+          {"pid", attempt.process_id()},
+          {"build", attempt.build()},
+          {"platform", attempt.plan().platform()},
+          {"outcome", attempt.outcome()}};
+}
+
+}  // namespace
+
+std::string ToJson(const v1::Run& run) {
+  Json json = {{"id", run.id()},
+               {"name", run.name()},
+               {"experiment", run.experiment()},
+               {"tags", std::vector<std::string>(run.tags().begin(), run.tags().end())},
+               {"state", StateName(run.state())},
+               {"reason", run.reason()},
+               {"step", run.step()},
+               {"epoch", run.epoch()},
+               {"metrics", FiguresJson(run.metrics())},
+               {"best", FiguresJson(run.best())},
+               {"best_step", run.has_best_step() ? Json(run.best_step()) : Json()},
+               {"create_time", Seconds(run.create_time_ms())},
+               {"start_time", Seconds(run.start_time_ms())},
+               {"end_time", Seconds(run.end_time_ms())},
+               {"inexact", run.inexact()},
+               {"spec", SpecToJson(run.spec())}};
+  if (run.has_error()) json["error"] = run.error();
+  if (run.has_delete_time_ms()) json["delete_time"] = Seconds(run.delete_time_ms());
+  if (run.has_plan()) json["plan"] = PlanJson(run.plan());
+  if (run.has_parent()) {
+    json["parent"] = {{"id", run.parent().run_id()},
+                      {"step", run.parent().step()},
+                      {"keep_state", run.parent().keep_state()}};
+  }
+  for (const v1::Attempt& attempt : run.attempts())
+    json["attempts"].push_back(AttemptJson(attempt));
+  return Dump(json);
+}
+
+std::string ToJson(const v1::SnapshotInfo& snapshot) {
+  return Dump({{"step", snapshot.summary().step()},
+               {"epoch", snapshot.summary().epoch()},
+               {"metrics", FiguresJson(snapshot.summary().metrics())},
+               {"latest", snapshot.latest()},
+               {"best", snapshot.best()},
+               {"pinned", snapshot.pinned()},
+               {"superseded", snapshot.superseded()},
+               {"attempt", snapshot.attempt()},
+               {"size", snapshot.size()},
+               {"time", Seconds(snapshot.create_time_ms())}});
+}
+
+std::string ToJson(const v1::Event& event) {
+  Json json;
+  if (event.has_log()) {
+    json = {{"type", "log"}, {"text", event.log()}};
+  } else if (event.has_report()) {
+    json = {{"type", "report"}, {"step", event.report().step()}, {"text", event.report().text()}};
+  } else if (event.has_started()) {
+    json = {{"type", "started"},
+            {"step", event.started().plan().start_step()},
+            {"attempt", event.started().number()}};
+  } else {
+    json = {{"type", "snapshot"}, {"step", event.snapshot_step()}};
+  }
+  json["time"] = Seconds(event.time_ms());
+  return Dump(json);
+}
+
+std::string ToJson(const v1::GetServerResponse& server) {
+  return Dump({{"running", true},
+               {"pid", server.process_id()},
+               {"version", server.version()},
+               {"home", server.home()},
+               {"socket", server.socket()},
+               {"cores", server.cores()},
+               {"running_runs", server.running_runs()},
+               {"queued_runs", server.queued_runs()},
+               {"start_time", Seconds(server.start_time_ms())}});
+}
+
+std::string JsonString(std::string_view text) { return Dump(text); }
+
+std::string JsonPointMembers(std::string_view name, int64_t step, double value, int64_t time_ms) {
+  return fmt::format(R"("name":{},"step":{},"value":{},"time":{})", name, step,
+                     std::isfinite(value) ? fmt::format("{}", value) : Dump(Number(value)),
+                     FormatSeconds(time_ms));
+}
+
+void JsonArrayPrinter::Add(std::string_view element) {
+  fmt::print("{}\n{}", std::exchange(empty_, false) ? "[" : ",", element);
+}
+
+void JsonArrayPrinter::Finish() const { fmt::print("{}]\n", empty_ ? "[" : "\n"); }
+
+}  // namespace reprise

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "reprise/v1/service.pb.h"
+
+// What `--json` prints, each value on one line. Keys are snake_case, times are Unix seconds, and
+// numbers keep every digit. JSON has no NaN or infinities, so those are the strings "NaN",
+// "Infinity" and "-Infinity".
+
+namespace reprise {
+
+std::string ToJson(const v1::Run& run);
+std::string ToJson(const v1::SnapshotInfo& snapshot);
+std::string ToJson(const v1::Event& event);
+std::string ToJson(const v1::GetServerResponse& server);
+
+std::string JsonString(std::string_view text);
+// The members of a point, without braces. `name` comes from JsonString.
+std::string JsonPointMembers(std::string_view name, int64_t step, double value, int64_t time_ms);
+
+// Prints an array as its elements come, one a line.
+class JsonArrayPrinter {
+ public:
+  void Add(std::string_view element);
+  // Left out after an error, so that a part never passes for the whole.
+  void Finish() const;
+
+ private:
+  bool empty_ = true;
+};
+
+}  // namespace reprise

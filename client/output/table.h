@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace reprise {
+
+// Text as a CSV field. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+std::string CsvText(std::string_view text);
+
+// One value in its two forms.
+struct Cell {
+  static Cell Text(std::string_view text);
+  static Cell Integer(int64_t value);
+  static Cell Figure(double value);
+  static Cell Time(int64_t unix_ms);
+
+  std::string shown;  // Safe on a terminal.
+  std::string csv;
+  bool right = false;  // Aligned as a number.
+};
+
+class Table {
+ public:
+  explicit Table(const std::vector<std::string>& columns);
+
+  // One cell for each column.
+  void AddRow(std::vector<Cell> row) { rows_.push_back(std::move(row)); }
+
+  // In aligned columns, of which those that are empty throughout are left out.
+  std::string ToText() const;
+  std::string ToCsv() const;
+
+ private:
+  std::vector<std::vector<Cell>> rows_;  // The header first.
+};
+
+}  // namespace reprise

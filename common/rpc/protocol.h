@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+// Names and sizes on which both ends of a call agree, beyond what the .proto files say.
+
+namespace reprise {
+
+// This build's version.
+const char* Version();
+
+// Metadata keys.
+constexpr const char* kVersionKey = "reprise-version";
+constexpr const char* kAuthorizationKey = "authorization";
+constexpr const char* kBearer = "Bearer ";
+
+// The variable in which a worker finds its token.
+constexpr const char* kWorkerTokenVariable = "REPRISE_WORKER_TOKEN";
+
+// The names of a worker's inputs.
+constexpr const char* kSnapshotInput = "snapshot";
+constexpr const char* kBestInput = "best";
+constexpr const char* kParentInput = "parent";
+inline std::string TransferInput(int index) { return "transfer/" + std::to_string(index); }
+
+// The most bytes of a file, or of a page, in one message: half of gRPC's default limit.
+constexpr size_t kPayloadBytes = size_t{2} << 20;
+
+}  // namespace reprise

@@ -1,0 +1,151 @@
+-- Times are Unix milliseconds. A `record` is a serialized protobuf message.
+
+-- Narrow, so that a scan of all runs stays fast. What it shares with the record is a copy.
+CREATE TABLE runs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  request_id TEXT UNIQUE,
+  name TEXT NOT NULL DEFAULT '',
+  experiment TEXT NOT NULL DEFAULT '',
+  state INTEGER NOT NULL DEFAULT 0,  -- reprise.v1.RunState
+  threads INTEGER NOT NULL DEFAULT 0,
+  deleted INTEGER NOT NULL DEFAULT 0,
+  queue_time INTEGER NOT NULL DEFAULT 0,  -- The queue's order.
+  step INTEGER NOT NULL DEFAULT 0,
+  position INTEGER NOT NULL DEFAULT 0  -- The length of the run's journal of points and events.
+) STRICT;
+CREATE INDEX runs_by_name ON runs (name);
+CREATE INDEX runs_by_state ON runs (state, queue_time);
+
+CREATE TABLE run_details (
+  run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+  head_attempt INTEGER NOT NULL,
+  resume_from INTEGER NOT NULL,
+  failures INTEGER NOT NULL,
+  furthest_step INTEGER NOT NULL,
+  record BLOB NOT NULL  -- reprise.v1.Run
+) STRICT;
+
+-- `parent` and `start_step` make a run's attempts a tree. What is not on the path from the head
+-- attempt to the root is superseded.
+CREATE TABLE attempts (
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  number INTEGER NOT NULL,
+  token TEXT UNIQUE,  -- NULL once the attempt has ended.
+  parent INTEGER NOT NULL DEFAULT 0,
+  start_step INTEGER NOT NULL DEFAULT 0,
+  record BLOB NOT NULL,  -- reprise.v1.Attempt
+  PRIMARY KEY (run_id, number)
+) STRICT;
+
+CREATE TABLE events (
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  record BLOB NOT NULL,  -- reprise.v1.Event
+  PRIMARY KEY (run_id, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE metric_names (
+  id INTEGER PRIMARY KEY,
+  name TEXT NOT NULL UNIQUE
+) STRICT;
+
+-- Summarises the points that are not superseded. Keyed by name first, so that one metric of all
+-- runs is one range. `min` and `max` leave out NaN and infinities, and are NULL without others.
+CREATE TABLE series (
+  name_id INTEGER NOT NULL REFERENCES metric_names,
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  count INTEGER NOT NULL,
+  non_finite INTEGER NOT NULL,
+  min REAL,
+  max REAL,
+  last_bits INTEGER NOT NULL,  -- A REAL cannot hold NaN.
+  PRIMARY KEY (name_id, run_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX series_by_run ON series (run_id);
+
+-- Consecutive points of one series and one attempt. Their bytes lie apart, so that the summaries of
+-- a long series take few pages.
+CREATE TABLE blocks (
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  name_id INTEGER NOT NULL,
+  first_position INTEGER NOT NULL,
+  last_position INTEGER NOT NULL,
+  attempt INTEGER NOT NULL,
+  data_id INTEGER NOT NULL,
+  min_step INTEGER NOT NULL,
+  max_step INTEGER NOT NULL,
+  count INTEGER NOT NULL,
+  non_finite INTEGER NOT NULL,
+  min REAL,
+  max REAL,
+  last_bits INTEGER NOT NULL,
+  PRIMARY KEY (run_id, name_id, first_position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE block_data (
+  id INTEGER PRIMARY KEY,
+  bytes BLOB NOT NULL
+) STRICT;
+
+CREATE TRIGGER block_deleted AFTER DELETE ON blocks BEGIN
+  DELETE FROM block_data WHERE id = old.data_id;
+END;
+
+-- A blob is a file of any size: a list of chunks, which blobs share.
+CREATE TABLE blobs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  size INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE chunks (
+  id INTEGER PRIMARY KEY,
+  hash TEXT NOT NULL UNIQUE,  -- XXH3-128, which is also the checksum.
+  bytes BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE blob_chunks (
+  blob_id INTEGER NOT NULL REFERENCES blobs,
+  start INTEGER NOT NULL,
+  chunk_id INTEGER NOT NULL REFERENCES chunks,
+  PRIMARY KEY (blob_id, start)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX blob_chunks_by_chunk ON blob_chunks (chunk_id);
+
+CREATE TABLE snapshots (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  attempt INTEGER NOT NULL,
+  step INTEGER NOT NULL,
+  blob_id INTEGER NOT NULL REFERENCES blobs,
+  best_id INTEGER NOT NULL,  -- The best snapshot that this one names, or 0.
+  pinned INTEGER NOT NULL DEFAULT 0,
+  final INTEGER NOT NULL DEFAULT 0,  -- The run finished here.
+  create_time INTEGER NOT NULL,
+  record BLOB NOT NULL  -- reprise.v1.SnapshotSummary
+) STRICT;
+CREATE INDEX snapshots_by_run ON snapshots (run_id, step);
+CREATE INDEX snapshots_by_blob ON snapshots (blob_id);
+
+-- Other runs' snapshots, which a run holds until it has one of its own.
+CREATE TABLE run_inputs (
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  name TEXT NOT NULL,
+  blob_id INTEGER NOT NULL REFERENCES blobs,
+  PRIMARY KEY (run_id, name)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX run_inputs_by_blob ON run_inputs (blob_id);
+
+-- Blobs to which nothing may refer any longer, so that collecting need not look at all of them.
+CREATE TABLE doubtful_blobs (
+  blob_id INTEGER PRIMARY KEY
+) STRICT;
+
+CREATE TRIGGER blob_created AFTER INSERT ON blobs BEGIN
+  INSERT INTO doubtful_blobs VALUES (new.id) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER snapshot_deleted AFTER DELETE ON snapshots BEGIN
+  INSERT INTO doubtful_blobs VALUES (old.blob_id) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER run_input_deleted AFTER DELETE ON run_inputs BEGIN
+  INSERT INTO doubtful_blobs VALUES (old.blob_id) ON CONFLICT DO NOTHING;
+END;

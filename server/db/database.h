@@ -1,0 +1,95 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <condition_variable>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+#include "server/db/changes.h"
+#include "server/db/connection.h"
+#include "server/db/disk.h"
+
+namespace reprise {
+
+// What a commit promises. Each kind survives the server's death.
+enum class Commit : std::uint8_t {
+  kDurable,  // Survives a power cut, with all commits before it.
+  kLazy,     // A power cut may undo it.
+  kBulk,     // As kLazy, and refused where the disk is nearly full.
+};
+
+// The SQLite file: one writer at a time, and any number of readers beside it. Thread-safe.
+// A transaction commits when its callable returns, and rolls back when that throws. It must not
+// wait for the network or start another.
+class Database {
+ public:
+  // Opens or creates the file, and migrates it.
+  explicit Database(const std::filesystem::path& file);
+
+  template <class Body>
+  auto Read(const Body& body) {
+    return WithResult(body, [&](Transaction transaction) { RunRead(transaction); });
+  }
+
+  template <class Body>
+  auto Write(Commit commit, const Body& body) {
+    return WithResult(body, [&](Transaction transaction) { RunWrite(commit, transaction); });
+  }
+
+  // Returns free pages, and the WAL, to the file system.
+  void Shrink();
+  int64_t BytesOnDisk() const;
+
+  Changes& changes() { return changes_; }
+
+ private:
+  using Transaction = absl::FunctionRef<void(Connection&)>;
+
+  // Gives the writer to threads in the order in which they asked, so that a job that writes in a
+  // loop cannot starve a submit.
+  class Turns {
+   public:
+    void lock();
+    void unlock();
+
+   private:
+    std::mutex mutex_;
+    std::condition_variable wake_;
+    uint64_t issued_ = 0;
+    uint64_t served_ = 0;
+  };
+
+  template <class Body, class Runner>
+  static auto WithResult(const Body& body, const Runner& run) {
+    using Result = std::invoke_result_t<Body, Connection&>;
+    if constexpr (std::is_void_v<Result>) {
+      run(body);
+    } else {
+      Result result{};
+      run([&](Connection& db) { result = body(db); });
+      return result;
+    }
+  }
+
+  void RunRead(Transaction transaction);
+  void RunWrite(Commit commit, Transaction transaction);
+
+  std::filesystem::path file_;
+  Changes changes_;
+
+  Turns writer_turns_;
+  Disk disk_;
+  Connection writer_;
+  bool syncs_ = true;
+
+  std::mutex readers_mutex_;
+  std::vector<std::unique_ptr<Connection>> idle_readers_;
+};
+
+}  // namespace reprise

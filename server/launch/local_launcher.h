@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "server/launch/launcher.h"
+
+namespace reprise {
+
+// Starts each worker as a child process.
+class LocalLauncher : public Launcher {
+ public:
+  LocalLauncher(std::filesystem::path program, const std::filesystem::path& home);
+
+  std::unique_ptr<WorkerProcess> Launch(const std::string& token,
+                                        std::function<void(WorkerExit)> on_exit) override;
+
+ private:
+  std::filesystem::path program_;
+  std::vector<std::string> environment_;
+};
+
+}  // namespace reprise

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <google/protobuf/message.h>
+#include <grpcpp/server_context.h>
+#include <grpcpp/support/sync_stream.h>
+
+#include <string>
+
+#include "core/base/error.h"
+
+namespace reprise {
+
+// Runs a handler, and turns what it throws into the call's status. First refuses a client that is
+// newer than this server, or a request with a field that it does not know.
+grpc::Status Serve(grpc::ServerContext& context, const google::protobuf::Message& request,
+                   absl::FunctionRef<void()> handler);
+
+// The call's bearer token, or nothing.
+std::string TokenOf(const grpc::ServerContext& context);
+
+// Blocks while the reader is behind. Throws kCancelled once it has gone.
+template <class Message>
+void Send(grpc::ServerWriter<Message>& writer, const Message& message) {
+  if (!writer.Write(message)) throw Error(Code::kCancelled, "the client has gone");
+}
+
+}  // namespace reprise

@@ -1,0 +1,237 @@
+#include <unistd.h>
+
+#include <cmath>
+
+#include "common/os/clock.h"
+#include "common/rpc/protocol.h"
+#include "common/text/printable.h"
+#include "common/text/run_state.h"
+#include "reprise/v1/service.grpc.pb.h"
+#include "server/rpc/edge.h"
+#include "server/rpc/services.h"
+#include "server/runs/control.h"
+#include "server/runs/describe.h"
+#include "server/runs/held_snapshot.h"
+#include "server/runs/history.h"
+#include "server/runs/resume.h"
+#include "server/runs/submit.h"
+
+namespace reprise {
+namespace {
+
+using grpc::ServerContext;
+using grpc::ServerWriter;
+using grpc::Status;
+
+void AwaitChange(Changes::Subscription& subscription, const ServerContext& context) {
+  while (!subscription.Wait(std::chrono::milliseconds(500))) {
+    if (context.IsCancelled()) throw Error(Code::kCancelled, "the client has gone");
+  }
+}
+
+worker::v1::Generation GenerationOf(const v1::GenerateTextRequest& request) {
+  constexpr int64_t kLongest = 500'000;
+  if (request.length() < 1 || request.length() > kLongest) {
+    throw Invalid("the length must be from 1 to {}", kLongest);
+  }
+  if (!std::isfinite(request.temperature()) || request.temperature() < 0) {
+    throw Invalid("the temperature must be 0 or more");
+  }
+  worker::v1::Generation generation;
+  generation.set_prompt(request.prompt());
+  generation.set_length(request.length());
+  generation.set_temperature(request.temperature());
+  generation.set_seed(request.seed());
+  return generation;
+}
+
+class PublicService final : public v1::RepriseService::Service, private Backend {
+ public:
+  explicit PublicService(Backend backend) : Backend(backend) {}
+
+  Status SubmitRun(ServerContext* context, const v1::SubmitRunRequest* request,
+                   v1::SubmitRunResponse* response) override {
+    return Serve(*context, *request, [&] {
+      *response->mutable_run() = Queued(Submit(store, *request, dispatcher.cores()));
+    });
+  }
+
+  Status ForkRun(ServerContext* context, const v1::ForkRunRequest* request,
+                 v1::ForkRunResponse* response) override {
+    return Serve(*context, *request, [&] {
+      *response->mutable_run() = Queued(Fork(store, *request, dispatcher.cores()));
+    });
+  }
+
+  Status ResumeRun(ServerContext* context, const v1::ResumeRunRequest* request,
+                   v1::ResumeRunResponse* response) override {
+    return Serve(*context, *request, [&] {
+      *response = Resume(store, *request, dispatcher.cores());
+      dispatcher.Wake();
+    });
+  }
+
+  Status StopRun(ServerContext* context, const v1::StopRunRequest* request,
+                 v1::StopRunResponse* response) override {
+    return Serve(*context, *request, [&] {
+      const v1::Run& run = *response->mutable_run() = Stop(store, request->run());
+      if (run.state() == v1::RUN_STATE_STOPPING) dispatcher.Interrupt(run.id(), request->now());
+      dispatcher.Wake();
+    });
+  }
+
+  Status DeleteRun(ServerContext* context, const v1::DeleteRunRequest* request,
+                   v1::DeleteRunResponse* response) override {
+    return Serve(*context, *request,
+                 [&] { *response->mutable_run() = Delete(store, request->run()); });
+  }
+
+  Status RestoreRun(ServerContext* context, const v1::RestoreRunRequest* request,
+                    v1::RestoreRunResponse* response) override {
+    return Serve(*context, *request,
+                 [&] { *response->mutable_run() = Restore(store, request->run()); });
+  }
+
+  Status CollectGarbage(ServerContext* context, const v1::CollectGarbageRequest* request,
+                        v1::CollectGarbageResponse* response) override {
+    return Serve(*context, *request, [&] { *response = reprise::CollectGarbage(store); });
+  }
+
+  Status GetRun(ServerContext* context, const v1::GetRunRequest* request,
+                v1::GetRunResponse* response) override {
+    return ServeRead(*context, *request, *response, reprise::GetRun);
+  }
+
+  Status ListRuns(ServerContext* context, const v1::ListRunsRequest* request,
+                  v1::ListRunsResponse* response) override {
+    return ServeRead(*context, *request, *response, reprise::ListRuns);
+  }
+
+  Status ListEvents(ServerContext* context, const v1::ListEventsRequest* request,
+                    v1::ListEventsResponse* response) override {
+    return ServeRead(*context, *request, *response, reprise::ListEvents);
+  }
+
+  Status ListSnapshots(ServerContext* context, const v1::ListSnapshotsRequest* request,
+                       v1::ListSnapshotsResponse* response) override {
+    return ServeRead(*context, *request, *response, reprise::ListSnapshots);
+  }
+
+  Status WatchRun(ServerContext* context, const v1::WatchRunRequest* request,
+                  ServerWriter<v1::WatchRunResponse>* writer) override {
+    return Serve(*context, *request, [&] {
+      const int64_t id = IdOf(request->run());
+      Changes::Subscription subscription(store.changes(), id);
+      for (int64_t cursor = request->cursor();;) {
+        const v1::WatchRunResponse next = store.Read(
+            [&](Connection& db) { return ReadJournal(db, id, cursor, request->omit_points()); });
+        Send(*writer, next);
+        cursor = next.cursor();
+        if (AtRest(next.run().state())) return;
+        if (next.has_run()) AwaitChange(subscription, *context);
+      }
+    });
+  }
+
+  Status WaitRun(ServerContext* context, const v1::WaitRunRequest* request,
+                 v1::WaitRunResponse* response) override {
+    return Serve(*context, *request, [&] {
+      const int64_t id = IdOf(request->run());
+      Changes::Subscription subscription(store.changes(), id);
+      for (;; AwaitChange(subscription, *context)) {
+        store.Read([&](Connection& db) {
+          if (AtRest(StateOf(db, id))) *response->mutable_run() = Describe(db, id);
+        });
+        if (response->has_run()) return;
+      }
+    });
+  }
+
+  Status ReadMetrics(ServerContext* context, const v1::ReadMetricsRequest* request,
+                     ServerWriter<v1::ReadMetricsResponse>* writer) override {
+    return Serve(*context, *request, [&] {
+      reprise::ReadMetrics(store, *request,
+                           [&](const v1::ReadMetricsResponse& part) { Send(*writer, part); });
+    });
+  }
+
+  Status DownloadSnapshot(ServerContext* context, const v1::DownloadSnapshotRequest* request,
+                          ServerWriter<v1::DownloadSnapshotResponse>* writer) override {
+    return Serve(*context, *request, [&] {
+      const HeldSnapshot snapshot =
+          HoldSnapshot(store, IdOf(request->run()), request->checkpoint());
+      v1::DownloadSnapshotResponse part;
+      *part.mutable_snapshot() = snapshot.info;
+      store.blobs().Read(snapshot.blob, [&](std::string chunk, int64_t /*size*/) {
+        part.set_data(std::move(chunk));
+        Send(*writer, part);
+        part.Clear();
+      });
+    });
+  }
+
+  Status GenerateText(ServerContext* context, const v1::GenerateTextRequest* request,
+                      v1::GenerateTextResponse* response) override {
+    return Serve(*context, *request, [&] {
+      Work work = WorkOnSnapshot(request->run(), request->checkpoint());
+      *work.assignment.mutable_generation() = GenerationOf(*request);
+      tasks.Run(
+          std::move(work), [&](const std::string& text) { response->mutable_text()->append(text); },
+          [&] { return context->IsCancelled(); });
+    });
+  }
+
+  Status GetServer(ServerContext* context, const v1::GetServerRequest* request,
+                   v1::GetServerResponse* response) override {
+    return Serve(*context, *request, [&] {
+      response->set_version(Version());
+      response->set_process_id(getpid());
+      response->set_home(Printable(home.folder().string()));
+      response->set_socket(Printable(home.socket().string()));
+      response->set_cores(dispatcher.cores());
+      response->set_start_time_ms(start_time_ms_);
+      store.Read([&](Connection& db) {
+        response->set_queued_runs(CountRuns(db, v1::RUN_STATE_QUEUED));
+        response->set_running_runs(CountRuns(db, v1::RUN_STATE_RUNNING) +
+                                   CountRuns(db, v1::RUN_STATE_STOPPING));
+      });
+    });
+  }
+
+ private:
+  template <class Request, class Response>
+  Status ServeRead(ServerContext& context, const Request& request, Response& response,
+                   Response (*answer)(Connection&, const Request&)) {
+    return Serve(context, request,
+                 [&] { store.Read([&](Connection& db) { response = answer(db, request); }); });
+  }
+
+  int64_t IdOf(const std::string& reference) {
+    return store.Read([&](Connection& db) { return FindRun(db, reference); });
+  }
+
+  v1::Run Queued(int64_t id) {
+    dispatcher.Wake();
+    return store.Read([&](Connection& db) { return Describe(db, id); });
+  }
+
+  // The start of a task that uses a trained model.
+  Work WorkOnSnapshot(const std::string& reference, const std::string& checkpoint) {
+    const v1::Run run =
+        store.Read([&](Connection& db) { return LoadRun(db, FindRun(db, reference)).run; });
+    Work work;
+    *work.assignment.mutable_spec() = run.spec();
+    work.inputs[kSnapshotInput] = HoldSnapshot(store, run.id(), checkpoint).blob;
+    return work;
+  }
+
+  const int64_t start_time_ms_ = NowMs();
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakePublicService(Backend backend) {
+  return std::make_unique<PublicService>(backend);
+}
+
+}  // namespace reprise

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "server/launch/work.h"
+#include "server/store/attempt_table.h"
+#include "server/store/store.h"
+
+namespace reprise {
+
+// Attempts that crash in a row, without progress, before the run fails.
+constexpr int64_t kMostFailures = 5;
+
+// Makes a queued run `running`, and returns its new attempt's token; nothing where it has left the
+// queue.
+std::optional<std::string> BeginAttempt(Store& store, int64_t run_id);
+
+// Throws kUnauthenticated for the token of an attempt that has ended, or never was.
+AttemptId RequireLiveAttempt(Connection& db, const std::string& token);
+
+// Decides where the attempt starts, and gathers what its worker needs. Where the run cannot start,
+// fails it and throws.
+Work PrepareAttempt(Store& store, const std::string& token,
+                    const worker::v1::FetchWorkRequest& worker);
+
+struct AttemptEnd {
+  enum Kind : std::uint8_t {
+    kFinished,
+    kFailed,       // A retry would not mend it.
+    kNoRoom,       // The run stops until someone resumes it.
+    kInterrupted,  // Through no fault of the job: it is queued again, unless it was being stopped.
+    kCrashed,      // The same, but only so many times.
+  };
+  Kind kind = kInterrupted;
+  std::string message;
+};
+
+// Revokes the token and moves the run on, durably. Does nothing where the attempt has ended.
+void EndAttempt(Store& store, const std::string& token, const AttemptEnd& end);
+
+}  // namespace reprise

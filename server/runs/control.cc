@@ -1,0 +1,68 @@
+#include "server/runs/control.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "common/os/clock.h"
+#include "server/runs/describe.h"
+#include "server/runs/transitions.h"
+#include "server/store/event_table.h"
+
+namespace reprise {
+namespace {
+
+v1::Run ChangeRun(Store& store, const std::string& reference, bool deleted,
+                  absl::FunctionRef<void(Connection&, RunRecord&)> change) {
+  return store.Write(Commit::kDurable, [&](Connection& db) {
+    RunRecord record = LoadRun(db, FindRun(db, reference, deleted));
+    change(db, record);
+    return Describe(db, record.run.id());
+  });
+}
+
+}  // namespace
+
+v1::Run Stop(Store& store, const std::string& reference) {
+  return ChangeRun(store, reference, /*deleted=*/false, [](Connection& db, RunRecord& record) {
+    if (record.run.state() == v1::RUN_STATE_QUEUED) {
+      Transition(db, record, v1::RUN_STATE_STOPPED, "on request, while queued");
+    } else if (record.run.state() == v1::RUN_STATE_RUNNING) {
+      Transition(db, record, v1::RUN_STATE_STOPPING, "on request");
+    }
+  });
+}
+
+v1::Run Delete(Store& store, const std::string& reference) {
+  return ChangeRun(store, reference, /*deleted=*/false, [](Connection& db, RunRecord& record) {
+    RequireAtRest(record.run, "deleted");
+    record.run.set_delete_time_ms(NowMs());
+    SaveRun(db, record);
+    AppendLog(db, record.run.id(), "deleted");
+  });
+}
+
+v1::Run Restore(Store& store, const std::string& reference) {
+  return ChangeRun(store, reference, /*deleted=*/true, [](Connection& db, RunRecord& record) {
+    record.run.clear_delete_time_ms();
+    SaveRun(db, record);
+    AppendLog(db, record.run.id(), "restored");
+  });
+}
+
+v1::CollectGarbageResponse CollectGarbage(Store& store) {
+  const int64_t before = store.BytesOnDisk();
+  int64_t removed = 0;
+  for (const int64_t id : store.Read([](Connection& db) {
+         return RunsBefore(db, std::numeric_limits<int64_t>::max(), /*deleted=*/true, /*limit=*/-1);
+       })) {
+    if (store.Write(Commit::kLazy, [&](Connection& db) { return PurgeRun(db, id); })) ++removed;
+  }
+  store.blobs().Collect();
+  store.Shrink();
+  v1::CollectGarbageResponse response;
+  response.set_removed_runs(removed);
+  response.set_freed_bytes(std::max<int64_t>(0, before - store.BytesOnDisk()));
+  return response;
+}
+
+}  // namespace reprise

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "reprise/v1/service.pb.h"
+#include "server/store/store.h"
+
+namespace reprise {
+
+// Records a stop, durably. Where the run is then `stopping`, the caller must tell its worker.
+v1::Run Stop(Store& store, const std::string& reference);
+
+v1::Run Delete(Store& store, const std::string& reference);
+v1::Run Restore(Store& store, const std::string& reference);
+v1::CollectGarbageResponse CollectGarbage(Store& store);
+
+}  // namespace reprise

@@ -1,0 +1,171 @@
+#include "server/store/metric_table.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "server/store/event_table.h"
+
+namespace reprise {
+namespace {
+
+// Reads `count, non_finite, min, max, last_bits` from the first columns.
+ValueSummary SummaryIn(const Rows& row) {
+  return {.count = row.Integer(0),
+          .non_finite = row.Integer(1),
+          .min = row.Real(2),
+          .max = row.Real(3),
+          .last = std::bit_cast<double>(row.Integer(4))};
+}
+
+int64_t NameId(Connection& db, const std::string& name) {
+  if (const auto id = db.Integer("SELECT id FROM metric_names WHERE name = ?", name)) return *id;
+  return db.Insert("INSERT INTO metric_names (name) VALUES (?)", name);
+}
+
+std::vector<Point> LoadBlockData(Connection& db, int64_t data_id) {
+  Rows row = db.Query("SELECT bytes FROM block_data WHERE id = ?", data_id);
+  return DecodeBlock(row.Next() ? row.View(0) : "");
+}
+
+void SaveSeries(Connection& db, int64_t run_id, int64_t name_id, const ValueSummary& values) {
+  db.Execute("INSERT OR REPLACE INTO series VALUES (?, ?, ?, ?, ?, ?, ?)", name_id, run_id,
+             values.count, values.non_finite, values.min, values.max,
+             std::bit_cast<int64_t>(values.last));
+}
+
+// Writes a new block, or the one that has this data id and the same first point.
+void SaveBlock(Connection& db, AttemptId attempt, int64_t name_id, std::span<const Point> points,
+               std::optional<int64_t> data_id = std::nullopt) {
+  data_id = db.Insert("INSERT OR REPLACE INTO block_data VALUES (?, ?)", data_id,
+                      Bytes{EncodeBlock(points)});
+  const auto [lowest, highest] = std::ranges::minmax(points, {}, &Point::step);
+  const ValueSummary values = Summarize(points);
+  // REPLACE does not fire the trigger that would delete the data.
+  db.Execute("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+             attempt.run, name_id, points.front().position, points.back().position, attempt.number,
+             data_id, lowest.step, highest.step, values.count, values.non_finite, values.min,
+             values.max, std::bit_cast<int64_t>(values.last));
+}
+
+// The data id of the series' last block, if this attempt can add to it.
+std::optional<int64_t> OpenBlock(Connection& db, AttemptId attempt, int64_t name_id) {
+  return db.Integer(
+      "SELECT data_id FROM (SELECT data_id, attempt, count FROM blocks"
+      "  WHERE run_id = ? AND name_id = ? ORDER BY first_position DESC LIMIT 1)"
+      " WHERE attempt = ? AND count < ?",
+      attempt.run, name_id, attempt.number, kBlockPoints);
+}
+
+void AppendToSeries(Connection& db, AttemptId attempt, int64_t name_id,
+                    std::span<const Point> points) {
+  ValueSummary values;
+  if (Rows row = db.Query("SELECT count, non_finite, min, max, last_bits FROM series"
+                          " WHERE name_id = ? AND run_id = ?",
+                          name_id, attempt.run);
+      row.Next()) {
+    values = SummaryIn(row);
+  }
+  values.Add(Summarize(points));
+  SaveSeries(db, attempt.run, name_id, values);
+
+  const auto take = [&](size_t room) {
+    const auto taken = points.first(std::min(room, points.size()));
+    points = points.subspan(taken.size());
+    return taken;
+  };
+  if (const auto data_id = OpenBlock(db, attempt, name_id)) {
+    std::vector<Point> block = LoadBlockData(db, *data_id);
+    const auto added = take(kBlockPoints - block.size());
+    block.insert(block.end(), added.begin(), added.end());
+    SaveBlock(db, attempt, name_id, block, data_id);
+  }
+  while (!points.empty()) SaveBlock(db, attempt, name_id, take(kBlockPoints));
+}
+
+}  // namespace
+
+void AppendPoints(Connection& db, AttemptId attempt, const v1::PointBatch& batch) {
+  const int count = batch.name_indexes_size();
+  if (batch.steps_size() != count || batch.values_size() != count ||
+      batch.times_ms_size() != count) {
+    throw Invalid("a batch needs a name index, a step, a value and a time for each point");
+  }
+  if (count == 0) return;
+  const int64_t first = ExtendJournal(db, attempt.run, count);
+  std::vector<std::vector<Point>> by_name(batch.names_size());
+  for (int i = 0; i < count; ++i) {
+    const size_t name = batch.name_indexes(i);
+    if (name >= by_name.size()) throw Invalid("a batch has no name at index {}", name);
+    by_name[name].push_back({.position = first + i,
+                             .step = batch.steps(i),
+                             .time_ms = batch.times_ms(i),
+                             .value = batch.values(i)});
+  }
+  std::vector<int64_t> name_ids;
+  for (int name = 0; name < batch.names_size(); ++name) {
+    if (by_name[name].empty()) continue;
+    name_ids.push_back(NameId(db, batch.names(name)));
+    AppendToSeries(db, attempt, name_ids.back(), by_name[name]);
+  }
+  std::ranges::sort(name_ids);
+  if (std::ranges::adjacent_find(name_ids) != name_ids.end()) {
+    throw Invalid("a batch lists a name twice");
+  }
+  db.Execute("UPDATE runs SET step = max(step, ?) WHERE id = ?", std::ranges::max(batch.steps()),
+             attempt.run);
+}
+
+void ResummarizeSeries(Connection& db, int64_t run_id) {
+  const Lineage lineage(db, run_id);
+  for (const SeriesInfo& series : LoadSeries(db, run_id)) {
+    ValueSummary values;
+    Rows blocks = db.Query(
+        "SELECT count, non_finite, min, max, last_bits, attempt, min_step, max_step, data_id"
+        " FROM blocks WHERE run_id = ? AND name_id = ? ORDER BY first_position",
+        run_id, series.name_id);
+    while (blocks.Next()) {
+      const int64_t attempt = blocks.Integer(5);
+      if (lineage.Contains(attempt, blocks.Integer(7))) {
+        values.Add(SummaryIn(blocks));
+      } else if (lineage.Contains(attempt, blocks.Integer(6))) {
+        for (const Point& point : LoadBlockData(db, blocks.Integer(8))) {
+          if (lineage.Contains(attempt, point.step)) values.Add(point.value);
+        }
+      }
+    }
+    SaveSeries(db, run_id, series.name_id, values);
+  }
+}
+
+std::vector<SeriesInfo> LoadSeries(Connection& db, int64_t run_id) {
+  std::vector<SeriesInfo> series;
+  Rows rows = db.Query(
+      "SELECT count, non_finite, min, max, last_bits, name_id, name"
+      " FROM series JOIN metric_names ON id = name_id WHERE run_id = ? ORDER BY name",
+      run_id);
+  while (rows.Next()) {
+    series.push_back(
+        {.name_id = rows.Integer(5), .name = rows.Text(6), .visible = SummaryIn(rows)});
+  }
+  return series;
+}
+
+std::vector<Block> ReadBlocks(Connection& db, int64_t run_id, int64_t name_id, int64_t first,
+                              int64_t last, int64_t max_blocks) {
+  std::vector<Block> blocks;
+  Rows rows = db.Query(
+      "SELECT attempt, data_id FROM blocks WHERE run_id = ?1 AND name_id = ?2"
+      " AND first_position BETWEEN coalesce((SELECT max(first_position) FROM blocks"
+      "   WHERE run_id = ?1 AND name_id = ?2 AND first_position <= ?3), 0) AND ?4"
+      " AND last_position >= ?3 ORDER BY first_position LIMIT ?5",
+      run_id, name_id, first, last, max_blocks);
+  while (rows.Next()) {
+    std::vector<Point> points = LoadBlockData(db, rows.Integer(1));
+    std::erase_if(points, [&](const Point& p) { return p.position < first || p.position > last; });
+    if (points.empty()) continue;
+    blocks.push_back({.attempt = rows.Integer(0), .points = std::move(points)});
+  }
+  return blocks;
+}
+
+}  // namespace reprise

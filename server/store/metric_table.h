@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "reprise/v1/run.pb.h"
+#include "server/db/connection.h"
+#include "server/store/attempt_table.h"
+#include "server/store/block.h"
+
+namespace reprise {
+
+// Appends points to a run's journal, and moves its step. Their steps may repeat or go back.
+void AppendPoints(Connection& db, AttemptId attempt, const v1::PointBatch& batch);
+
+// Works out the summaries of a run's series anew, after its lineage has changed.
+void ResummarizeSeries(Connection& db, int64_t run_id);
+
+struct SeriesInfo {
+  int64_t name_id = 0;
+  std::string name;
+  ValueSummary visible;  // Empty where all its points are superseded.
+};
+// In the order of their names.
+std::vector<SeriesInfo> LoadSeries(Connection& db, int64_t run_id);
+
+struct Block {
+  int64_t attempt = 0;
+  std::vector<Point> points;
+};
+// The points of a series at the journal positions `first` to `last`, in at most this many blocks.
+std::vector<Block> ReadBlocks(Connection& db, int64_t run_id, int64_t name_id, int64_t first,
+                              int64_t last, int64_t max_blocks);
+
+}  // namespace reprise

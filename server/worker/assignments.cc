@@ -1,0 +1,110 @@
+#include "server/worker/assignments.h"
+
+#include <atomic>
+#include <csignal>
+
+#include "common/rpc/protocol.h"
+#include "common/text/printable.h"
+#include "core/base/error.h"
+#include "core/train/generate.h"
+#include "core/train/trainer.h"
+
+namespace reprise {
+namespace {
+
+using worker::v1::ReportWorkRequest;
+
+std::atomic<bool> stop_requested = false;
+
+class Reporter : public Observer {
+ public:
+  explicit Reporter(Outbox& outbox) : outbox_(outbox) {}
+
+  void OnStart(const v1::TrainingPlan& plan) override {
+    // Until now there was nothing to save, so SIGTERM simply ended the process.
+    std::signal(SIGTERM, [](int) { stop_requested = true; });
+    ReportWorkRequest report;
+    *report.mutable_started() = plan;
+    outbox_.Add(std::move(report));
+  }
+
+  void OnMetric(std::string_view name, int64_t step, double value) override {
+    outbox_.AddPoint(name, step, value);
+  }
+
+  void OnLog(std::string_view line) override {
+    ReportWorkRequest report;
+    report.set_log(Shortened(PrintableLines(line), kPayloadBytes));
+    outbox_.Add(std::move(report));
+  }
+
+  void OnReport(int64_t step, std::string_view text) override {
+    ReportWorkRequest report;
+    report.mutable_report()->set_step(step);
+    report.mutable_report()->set_text(Shortened(text, kPayloadBytes));
+    outbox_.Add(std::move(report));
+  }
+
+  void OnSnapshots(std::vector<Snapshot> snapshots) override { outbox_.Add(std::move(snapshots)); }
+
+  bool StopRequested() override { return stop_requested.load(std::memory_order_relaxed); }
+
+ private:
+  Outbox& outbox_;
+};
+
+Outcome RunTraining(FetchedWork& work, Outbox& outbox) {
+  const worker::v1::Training& training = work.assignment.training();
+  Job job{.spec = work.assignment.spec(),
+          .best = std::move(work.inputs[kBestInput]),
+          .resume_is_inherited = training.resume_is_inherited(),
+          .extensions = training.extensions(),
+          .parent = std::move(work.inputs[kParentInput])};
+  if (training.has_resume()) {
+    job.resume = Snapshot{training.resume(), std::move(work.inputs[kSnapshotInput])};
+  }
+  for (int i = 0; i < job.spec.model().transfer_size(); ++i) {
+    job.transfers.push_back(std::move(work.inputs[TransferInput(i)]));
+  }
+  Reporter reporter(outbox);
+  return Train(job, reporter);
+}
+
+void AddOutput(Outbox& outbox, std::string_view bytes) {
+  for (size_t start = 0; start < bytes.size(); start += kPayloadBytes) {
+    ReportWorkRequest report;
+    report.set_output(bytes.substr(start, kPayloadBytes));
+    outbox.Add(std::move(report));
+  }
+}
+
+void RunGeneration(FetchedWork& work, Outbox& outbox) {
+  const worker::v1::Generation& task = work.assignment.generation();
+  AddOutput(outbox, Generate(work.assignment.spec(), work.inputs[kSnapshotInput],
+                             {.prompt = task.prompt(),
+                              .length = task.length(),
+                              .temperature = task.temperature(),
+                              .seed = task.seed()}));
+}
+
+}  // namespace
+
+worker::v1::Ending Perform(FetchedWork work, Outbox& outbox) {
+  Outcome outcome{.finished = true};
+  switch (work.assignment.kind_case()) {
+    case worker::v1::Assignment::kTraining:
+      outcome = RunTraining(work, outbox);
+      break;
+    case worker::v1::Assignment::kGeneration:
+      RunGeneration(work, outbox);
+      break;
+    case worker::v1::Assignment::KIND_NOT_SET:
+      throw Error(Code::kUnimplemented, "this worker is older than its server");
+  }
+  worker::v1::Ending ending;
+  ending.set_finished(outcome.finished);
+  ending.set_message(outcome.reason);
+  return ending;
+}
+
+}  // namespace reprise
