@@ -4,6 +4,7 @@
 #include <ATen/Functions.h>
 
 #include "core/base/text.h"
+#include "core/model/layers/operations.h"
 #include "core/spec/patterns.h"
 
 namespace reprise {
@@ -35,9 +36,10 @@ Shape Joined(Shape so_far, const Shape& next, const v1::Input& input) {
   return so_far;
 }
 
-Flow Join(const std::vector<Flow>& flows) {
+Flow Join(std::vector<Flow>& flows, const Pass& pass) {
   std::vector<at::Tensor> values;
-  for (const Flow& flow : flows) {
+  for (Flow& flow : flows) {
+    if (flow.table.defined()) flow = LookUp(flow, pass);
     if (flow.lengths != flows[0].lengths || flow.values.size(-2) != flows[0].values.size(-2)) {
       throw Invalid(
           "sequences of different lengths in one example cannot be joined step by step; "
@@ -119,7 +121,8 @@ std::vector<Flow> Model::Forward(std::span<const Flow> inputs, Pass& pass) const
     flows.push_back(encoders_[i].Forward(
         device_.is_cpu() ? input : input.With(input.values.to(device_)), pass));
   }
-  const Flow shared = trunk_.Forward(flows.size() == 1 ? std::move(flows[0]) : Join(flows), pass);
+  const Flow shared =
+      trunk_.Forward(flows.size() == 1 ? std::move(flows[0]) : Join(flows, pass), pass);
   flows.clear();
   for (const LayerStack& head : heads_) flows.push_back(head.Forward(shared, pass));
   return flows;

@@ -23,7 +23,7 @@ Flow LayerStack::Forward(Flow flow, Pass& pass) const {
     if (flow.table.defined() && !layer->TakesTables()) flow = LookUp(flow, pass);
     flow = layer->Forward(flow, pass);
   }
-  return flow.table.defined() ? LookUp(flow, pass) : flow;
+  return flow;
 }
 
 }  // namespace reprise

@@ -14,6 +14,7 @@ class LayerStack {
   // Moves the builder's shape on to the stack's output.
   LayerStack(const google::protobuf::RepeatedPtrField<v1::Layer>& specs, Builder& builder);
 
+  // After an embedding, the result may still have its `table`.
   Flow Forward(Flow flow, Pass& pass) const;
 
  private:

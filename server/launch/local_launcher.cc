@@ -17,8 +17,9 @@ namespace {
 
 // A run's results must not depend on the shell that happened to start the server.
 bool IsWithheld(std::string_view variable) {
-  constexpr std::array kPrefixes = {"OMP_",      "GOMP_",           "KMP_",          "MKL_",
-                                    "OPENBLAS_", "ONEDNN_DEFAULT_", "DNNL_DEFAULT_", "REPRISE_"};
+  constexpr std::array kPrefixes = {"OMP_",          "GOMP_",     "KMP_",
+                                    "MKL_",          "OPENBLAS_", "ONEDNN_DEFAULT_",
+                                    "DNNL_DEFAULT_", "REPRISE_",  "GLIBC_TUNABLES="};
   return std::ranges::any_of(kPrefixes,
                              [&](const char* prefix) { return variable.starts_with(prefix); });
 }
@@ -69,6 +70,8 @@ LocalLauncher::LocalLauncher(std::filesystem::path program, const std::filesyste
     : program_(std::move(program)), environment_(Environment()) {
   std::erase_if(environment_, IsWithheld);
   environment_.push_back("REPRISE_HOME=" + home.string());
+  // Huge pages for all that malloc hands out make heavy models about 7% faster.
+  environment_.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
 }
 
 std::unique_ptr<WorkerProcess> LocalLauncher::Launch(const std::string& token,

@@ -1,0 +1,115 @@
+"""What every benchmark shares: the real programs, the peers' environments, and results."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+class Skip(Exception):
+    """A benchmark cannot run here, for the reason given."""
+
+
+@dataclass
+class Result:
+    name: str
+    ours: float
+    peer: float | None
+    unit: str
+    threads: int = 1
+    precision: str = "fp32"
+    notes: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def ratio(self) -> float | None:
+        """Above 1 where we are ahead."""
+        if self.peer is None:
+            return None
+        return self.ours / self.peer if self.unit.endswith("/s") else self.peer / self.ours
+
+
+class Reprise:
+    """The command line, on a store of its own."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.program = os.environ.get("REPRISE_PROGRAM", str(ROOT / "build/bin/reprise"))
+        self.env = {**os.environ, "REPRISE_HOME": str(folder / "home")}
+        self.env.pop("REPRISE_SERVER", None)
+
+    def __call__(self, *args: object) -> str:
+        command = [self.program, *map(str, args)]
+        done = subprocess.run(command, env=self.env, capture_output=True, text=True)
+        if done.returncode != 0:
+            raise RuntimeError(f"reprise {' '.join(command[1:])}: {done.stderr}")
+        return done.stdout
+
+    def train(self, spec: dict[str, Any], *overrides: str) -> str:
+        """Runs a spec to its end, and returns the run's id."""
+        file = self.folder / "spec.yaml"
+        file.write_text(json.dumps(spec))
+        run = self("submit", file, *overrides).strip()
+        self("wait", run)
+        return run
+
+    def show(self, run: str) -> Any:
+        return json.loads(self("show", run, "--json"))
+
+    def points(self, run: str, metric: str) -> list[dict[str, str]]:
+        return list(csv.DictReader(io.StringIO(self("metrics", run, metric, "--csv"))))
+
+    def export(self, run: str) -> Path:
+        file = self.folder / f"{run}.safetensors"
+        self("export", run, "--from", "latest", "-o", file)
+        return file
+
+
+@contextmanager
+def fresh_store() -> Iterator[Reprise]:
+    with tempfile.TemporaryDirectory(prefix="reprise-") as folder:
+        reprise = Reprise(Path(folder))
+        try:
+            yield reprise
+        finally:
+            reprise("server", "stop")
+
+
+@cache
+def peer_python(name: str) -> str:
+    """The interpreter of peers/NAME.yml, which is installed on first use."""
+    script = (
+        'source scripts/lib/environment.sh && install_environment "benchmarks/peers/$1.yml" '
+        '"$cache/$1" && echo "$cache/$1/bin/python"'
+    )
+    return subprocess.check_output(["bash", "-c", script, "-", name], cwd=ROOT, text=True).strip()
+
+
+def peer_env(threads: int) -> dict[str, str]:
+    """A peer at its best: its own choice of kernels, freed memory kept, huge pages, and no telemetry."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
+    return env | {
+        "OMP_NUM_THREADS": str(threads),
+        "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
+        "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+        "MLFLOW_DISABLE_TELEMETRY": "true",
+        "DO_NOT_TRACK": "true",
+        "PYTHONPATH": str(ROOT),
+    }
+
+
+def real_data(name: str) -> Path:
+    folder = os.environ.get("REPRISE_DATA")
+    if folder is None or not (Path(folder) / name).exists():
+        raise Skip(f"it needs {name} under REPRISE_DATA")
+    return (Path(folder) / name).resolve()
