@@ -5,9 +5,42 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # Outside the checkout, so that every clone shares one environment and one compiler cache.
 cache=${REPRISE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/reprise}
 
-# Prints the path of micromamba, mamba or conda.
+# download URL FILE
+download() {
+  if type -P curl >/dev/null; then
+    curl --fail --silent --show-error --location --output "$2" "$1"
+  else
+    wget --no-verbose --output-document "$2" "$1"
+  fi
+}
+
+# fetch_micromamba FILE: downloads it from its makers' releases, and checks it against their checksum.
+fetch_micromamba() (
+  local file=$1 platform url draft
+  local releases=${REPRISE_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/latest/download}
+  platform=$(uname -m)
+  url=$releases/micromamba-linux-${platform/x86_64/64}
+  echo "Neither micromamba, mamba nor conda is on PATH; downloading $url" >&2
+  mkdir -p "${file%/*}" && draft=$(mktemp -d "$file.XXXXXX") || exit
+  # shellcheck disable=SC2064 # The variable is gone by the time the trap runs.
+  trap "rm -rf ${draft@Q}" EXIT
+  if ! download "$url" "$draft/program" || ! download "$url.sha256" "$draft/sum"; then
+    echo "The download failed. Install micromamba, mamba or conda, and run this again." >&2
+    exit 1
+  fi
+  if [[ $(sha256sum <"$draft/program" | head -c 64) != "$(head -c 64 "$draft/sum")" ]]; then
+    echo "$url does not match its checksum, so it was not installed." >&2
+    exit 1
+  fi
+  chmod +x "$draft/program" && mv "$draft/program" "$file"
+)
+
+# Prints the path of micromamba, mamba or conda. Without any, fetches micromamba into the cache.
 find_installer() {
-  type -P micromamba || type -P mamba || type -P conda
+  type -P micromamba || type -P mamba || type -P conda || {
+    [[ -x $cache/bin/micromamba ]] || fetch_micromamba "$cache/bin/micromamba" || return
+    echo "$cache/bin/micromamba"
+  }
 }
 
 # install_environment FILE PREFIX: makes PREFIX match FILE. Costs one comparison when it does.
