@@ -1,4 +1,4 @@
-find_package(Protobuf CONFIG REQUIRED)
+find_package(Protobuf CONFIG REQUIRED GLOBAL)
 
 # Generated code is not held to our warnings, nor linted.
 function(reprise_proto_library target)

@@ -19,9 +19,13 @@ target_include_directories(reprise_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(reprise_server PUBLIC reprise_common spdlog::spdlog
   PRIVATE ${SQLITECPP} SQLite3::SQLite3)
 
+# Nothing refers to it, so it is linked whole.
+reprise_proto_library(reprise_health_proto rpc/health.proto)
+
 add_executable(reprise-server)
 reprise_sources(reprise-server rpc daemon)
-target_link_libraries(reprise-server PRIVATE reprise_server reprise_cli11 gRPC::grpc++_reflection)
+target_link_libraries(reprise-server PRIVATE reprise_server reprise_cli11 gRPC::grpc++_reflection
+  $<LINK_LIBRARY:WHOLE_ARCHIVE,reprise_health_proto>)
 target_compile_options(reprise-server PRIVATE -O1)
 
 add_executable(reprise-worker)

@@ -15,7 +15,7 @@ constexpr std::chrono::milliseconds kRetryPause{50};
 constexpr std::chrono::seconds kNoticeAfter{1};
 constexpr std::chrono::seconds kBriefPatience{10};
 
-// A server that stops cancels the calls that outlast its deadline.
+// A server that is stopping cancels the calls that it has not begun.
 bool IsOutage(const grpc::Status& status) {
   return status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED;
 }

@@ -37,7 +37,8 @@ void AddRuns(CLI::App& verb, std::vector<std::string>& runs) {
 }
 
 void AddOverrides(CLI::App& verb, std::vector<std::string>& overrides) {
-  verb.add_option("OVERRIDE", overrides, "key=value, to change the spec; the value is YAML")->type_name("");
+  verb.add_option("OVERRIDE", overrides, "key=value, to change the spec; the value is YAML")
+      ->type_name("");
 }
 
 void AddFrom(CLI::App& verb, std::string& checkpoint, const char* fallback) {

@@ -1,5 +1,6 @@
 #include "client/output/run_view.h"
 
+#include <absl/strings/strip.h>
 #include <fmt/format.h>
 
 namespace reprise {
@@ -35,6 +36,9 @@ void RunView::TakePoint(const std::string& name, int64_t step, double value) {
     Mean& mean = training_[name];
     mean.sum += value;
     ++mean.count;
+  } else if (std::string_view figure = name; absl::ConsumePrefix(&figure, "train/epoch_")) {
+    // The trainer's own mean also covers the steps before a resume.
+    training_[fmt::format("train/{}", figure)] = {.sum = value, .count = 1};
   }
 }
 

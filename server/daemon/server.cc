@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 
 #include <csignal>
+#include <cstdlib>
+#include <future>
 
 #include "common/os/process.h"
 #include "common/rpc/protocol.h"
@@ -19,6 +21,8 @@
 
 namespace reprise {
 namespace {
+
+constexpr std::chrono::seconds kCallGrace{1};
 
 void StartLogging(const Home& home, const ServerOptions& options) {
   constexpr size_t kFileBytes = 5 << 20;
@@ -96,8 +100,12 @@ void RunServer(const ServerOptions& options) {
   server->GetHealthCheckService()->Shutdown();
   dispatcher.Drain();
   store.changes().Close();
-  // A reader that has stalled is cut off at the deadline.
-  server->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(500));
+  const auto shutdown = std::async(std::launch::async, [&] { server->Shutdown(); });
+  if (shutdown.wait_for(kCallGrace) == std::future_status::timeout) {
+    // Not even a deadline ends a write to a suspended client. The store needs no farewell.
+    spdlog::info("stopped, cutting off the calls that remain");
+    std::_Exit(0);
+  }
   spdlog::info("stopped");
 }
 
