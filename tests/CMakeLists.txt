@@ -19,3 +19,15 @@ function(reprise_test name)
 endfunction()
 
 add_subdirectory(core)
+
+# The service's tests run the real programs, and seed stores through the server's own code.
+add_library(reprise_test_support STATIC)
+reprise_sources(reprise_test_support support)
+target_link_libraries(reprise_test_support PUBLIC reprise_client reprise_server GTest::gtest)
+target_compile_options(reprise_test_support PRIVATE -O0)
+
+find_package(SQLite3 REQUIRED)
+reprise_test(faults_test FOLDERS faults LIBRARIES reprise_test_support)
+reprise_test(e2e_test FOLDERS e2e LIBRARIES reprise_test_support)
+reprise_test(server_test FOLDERS server LIBRARIES reprise_test_support SQLite3::SQLite3)
+reprise_test(client_test FOLDERS client LIBRARIES reprise_output)
