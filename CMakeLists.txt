@@ -20,6 +20,7 @@ add_subdirectory(server)
 add_subdirectory(client)
 
 if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(examples/library)
   enable_testing()
   add_subdirectory(tests)
 endif()

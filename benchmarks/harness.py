@@ -95,7 +95,7 @@ def peer_python(name: str) -> str:
 
 
 def peer_env(threads: int) -> dict[str, str]:
-    """A peer at its best: its own choice of kernels, freed memory kept, huge pages, and no telemetry."""
+    """A peer at its best: its own kernels, freed memory kept, huge pages, and no telemetry."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
     return env | {
         "OMP_NUM_THREADS": str(threads),

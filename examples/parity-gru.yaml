@@ -1,7 +1,7 @@
-# A GRU learns the parity of up to 10 bits, and is tested on 11 to 50. The data is generated.
+# A GRU learns the parity of up to 20 bits, and is tested on 21 to 60. The data is generated.
 data:
   generator:
-    parity: {rows: 2000, max_length: 10, test_length: 50}
+    parity: {rows: 2000, max_length: 20, test_length: 60}
 
 model:
   inputs:
@@ -13,7 +13,7 @@ model:
       task: binary
 
 optimizer:
-  lr: 0.01
+  lr: 0.02
   clip_norm: 1
 
 train:

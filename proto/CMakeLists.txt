@@ -31,3 +31,12 @@ protobuf_generate(TARGET reprise_grpc LANGUAGE grpc
   GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc)
 target_link_libraries(reprise_grpc PUBLIC reprise_service_proto gRPC::grpc++)
 target_compile_options(reprise_grpc PRIVATE -w -O0)
+
+# The generated headers alone, for tools that read the sources without building them.
+set(generated_headers)
+foreach(library IN ITEMS reprise_core_proto reprise_service_proto reprise_grpc)
+  get_target_property(sources ${library} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.h$")
+  list(APPEND generated_headers ${sources})
+endforeach()
+add_custom_target(generated DEPENDS ${generated_headers})

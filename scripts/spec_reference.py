@@ -8,8 +8,8 @@ from typing import Any
 INTRODUCTION = """\
 # Spec reference
 
-Generated from `proto/reprise/v1` by `scripts/spec_reference.py`. [Writing a spec](specs.md) explains
-the syntax. A key marked ★ can stand for its whole section, as in `dense: 64`."""
+Generated from `proto/reprise/v1` by `scripts/spec_reference.py`. [Writing a spec](specs.md)
+explains the syntax. A key marked ★ can stand for its whole section, as in `dense: 64`."""
 
 TYPES = {"BOOL": "true or false", "DOUBLE": "number", "STRING": "text"}
 BOUNDS = {"min": "≥", "above": ">", "max": "≤", "below": "<"}

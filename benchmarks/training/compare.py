@@ -14,9 +14,10 @@ from benchmarks.harness import Reprise, Result, fresh_store, peer_env, peer_pyth
 from benchmarks.training.workloads import SIZES, WORKLOADS, Workload
 
 CHECKED_STEPS = 20
-# How far apart the two sides' weights may end, as a share of how far they moved. Adam turns
-# rounding in a gradient near 0 into a whole step, so they never agree to the last digit.
-TOLERANCE = 0.05
+# How far apart the two sides' weights may end, as a share of how far they moved.
+TOLERANCE = 0.01
+# With the usual eps, rounding in a gradient near 0 becomes a whole step, and hides real faults.
+CHECK_EPS = 1e-3
 TURN_SECONDS = 1.0
 # torch.compile leaves recurrent layers, sparse gradients and changing shapes to eager PyTorch.
 COMPILABLE = {"table", "mlp", "cnn", "utr"}
@@ -81,12 +82,18 @@ def time_ours(reprise: Reprise, spec: Any, steps: int, *overrides: str) -> tuple
 
 
 def weights_around_check(reprise: Reprise, spec: Any, threads: str) -> list[str]:
-    overrides = [threads, "train.shuffle=false"]
+    algorithm = "adagrad" if spec["optimizer"]["algorithm"] == "adagrad" else "adam"
+    overrides = [threads, "train.shuffle=false", f"optimizer.algorithm.{algorithm}.eps={CHECK_EPS}"]
     if any("dropout" in layer for layer in spec["model"]["trunk"]):
         overrides.append("model.trunk.drop.dropout.rate=0")
     start = reprise.train(spec, *overrides, "train.steps=1", "optimizer.lr=0")
     after = reprise.train(spec, *overrides, f"train.steps={CHECKED_STEPS}")
-    return [str(reprise.export(start)), str(reprise.export(after)), str(CHECKED_STEPS)]
+    return [
+        str(reprise.export(start)),
+        str(reprise.export(after)),
+        str(CHECKED_STEPS),
+        str(CHECK_EPS),
+    ]
 
 
 def measure(

@@ -1,8 +1,8 @@
-"""A bare PyTorch loop: python -m benchmarks.training.peer WORKLOAD MODE START AFTER STEPS.
+"""A bare PyTorch loop: python -m benchmarks.training.peer WORKLOAD MODE START AFTER STEPS EPS.
 
-START and AFTER are Reprise's weights before and after STEPS steps without dropout. The peer takes
-the same steps and prints how far it ends from AFTER. Then, for each number of seconds on its input,
-it trains that long and prints the seconds a step took and its peak memory.
+START and AFTER are Reprise's weights before and after STEPS steps with this EPS and no dropout. The
+peer takes the same steps and prints how far it ends from AFTER. Then, for each number of seconds on
+its input, it trains that long and prints the seconds a step took and its peak memory.
 """
 
 import itertools
@@ -19,7 +19,7 @@ from safetensors.torch import load_file
 from benchmarks.training.twins import TWINS
 
 
-def main(workload: str, mode: str, start_file: str, after_file: str, steps: str) -> None:
+def main(workload: str, mode: str, start_file: str, after_file: str, steps: str, eps: str) -> None:
     torch.set_flush_denormal(True)
     with safe_open(start_file, "pt") as file:
         spec, fitted = (
@@ -36,6 +36,8 @@ def main(workload: str, mode: str, start_file: str, after_file: str, steps: str)
             optimizer.zero_grad()
 
     twin.eval()
+    for optimizer in optimizers:
+        optimizer.param_groups[0]["eps"] = float(eps)
     for _ in range(int(steps)):
         step(twin)
     own = twin.state_dict()
@@ -44,6 +46,8 @@ def main(workload: str, mode: str, start_file: str, after_file: str, steps: str)
     del start, after
 
     twin.train()
+    for optimizer in optimizers:
+        optimizer.param_groups[0]["eps"] = optimizer.defaults["eps"]
     loss_of: Any = torch.compile(twin, dynamic=False) if mode == "compile" else twin
     if mode == "autocast":
         loss_of = torch.autocast("cpu", torch.bfloat16)(twin)

@@ -106,7 +106,7 @@ class Cnn(Twin):
         self.conv1 = nn.Conv2d(1, first, 3, padding=1)
         self.conv2 = nn.Conv2d(first, second, 3, padding=1)
         self.dense1 = self.linear("dense1")
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def batches(self) -> Sequence[tuple[Any, ...]]:
         x, y = images_of(self)

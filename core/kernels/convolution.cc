@@ -1,6 +1,7 @@
 #include "core/kernels/convolution.h"
 
 #include <cmath>
+#include <cstring>
 #include <vector>
 
 #include "core/kernels/conv_edges.h"
@@ -114,8 +115,9 @@ class TiledConvolution : public Convolution {
 
   Workspace MakeWorkspace() const {
     const int64_t convolved = convolved_row_ * s_.height.convolved();
-    Workspace work{Buffer<float>(padded_size_), Buffer<float>(padded_size_),
-                   Buffer<float>(convolved), Buffer<float>(F::kPoints * PointStride(depth_)),
+    Workspace work{Buffer<float>(padded_size_ + kSlack), Buffer<float>(padded_size_),
+                   Buffer<float>(convolved),
+                   Buffer<float>(F::kPoints * PointStride(depth_) + kSlack),
                    Buffer<float>(F::kPoints * PointStride(s_.filters))};
     // What lies beyond the image, and outputs that no window covers, stay zero throughout.
     std::fill_n(work.padded.get(), padded_size_, 0.0F);
@@ -169,6 +171,9 @@ class TiledConvolution : public Convolution {
       Pad(s_, x_ + (first + i) * input_size_, work.padded.get(), padded_row_);
       ForEachRun([padded = work.padded.get(), tiles = work.inputs.get() + i * tiles_ * depth_,
                   stride = PointStride(depth_)](int64_t from, int64_t to, int64_t run) {
+        // A few channels are copied as one small vector. The next run overwrites what is too much.
+        if (F::kPoints == 1 && run <= kSlack)
+          return void(std::memcpy(tiles + to, padded + from, kSlack * sizeof(float)));
         Mix<F::kFromInputs>(padded + from, run, tiles + to, stride, run);
       });
     }
@@ -261,6 +266,7 @@ class TiledConvolution : public Convolution {
   }
 
   static constexpr int64_t kBlock = 16;
+  static constexpr int64_t kSlack = 4;
 
   ConvShape s_;
   int64_t pieces_;

@@ -14,8 +14,11 @@ namespace {
 using Desc = dnnl::memory::desc;
 using Type = dnnl::memory::data_type;
 
-// Below this many multiplications, waking a second thread costs more than it saves.
-constexpr int64_t kParallelProduct = 1 << 19;
+int ThreadsForProduct(const Matrix& out, int64_t depth) {
+  // Below this many multiplications, waking a second thread costs more than it saves.
+  constexpr int64_t kParallelProduct = 1 << 19;
+  return out.rows * out.cols * depth < kParallelProduct ? 1 : omp_get_max_threads();
+}
 
 const dnnl::engine& Engine() {
   static const dnnl::engine kEngine(dnnl::engine::kind::cpu, 0);
@@ -139,7 +142,7 @@ class Operand {
 void MultiplyWhole(const Operand& a, const Operand& b, const Matrix& out,
                    const ProductOptions& options) {
   const int64_t depth = ColsOf(a.shape());
-  const int threads = out.rows * out.cols * depth < kParallelProduct ? 1 : omp_get_max_threads();
+  const int threads = ThreadsForProduct(out, depth);
   const ThreadLimit limit(threads);
   const int64_t flags = (options.add ? 1 : 0) | (options.bias != nullptr ? 2 : 0) |
                         (UsesBf16() ? 4 : 0) | threads << 3;
@@ -153,12 +156,12 @@ void MultiplyWhole(const Operand& a, const Operand& b, const Matrix& out,
   }).Run({a.data(), b.data(), options.bias, out.data});
 }
 
-// Calls `visit(first, count)` on all the rows: at once, or if they are ragged, in a piece or two
-// from a small set of sizes.
+// Calls `visit(first, count)` on all the rows: at once, or if they are ragged, in pieces from a
+// small set of sizes up to `most`.
 template <class Visit>
-void ForEachPiece(const Matrix& m, Visit visit) {
+void ForEachPiece(const Matrix& m, int64_t most, Visit visit) {
   for (int64_t first = 0, count = 0; first < m.rows; first += count) {
-    count = m.rows - first;
+    count = std::min(m.rows - first, m.ragged ? most : m.rows);
     if (m.ragged && count > 32) {
       count -=
           count % std::max<int64_t>(32, static_cast<int64_t>(std::bit_floor<uint64_t>(count) / 8));
@@ -168,8 +171,8 @@ void ForEachPiece(const Matrix& m, Visit visit) {
 }
 
 void MultiplyRows(const Matrix& a, const Operand& b, const Matrix& out,
-                  const ProductOptions& options) {
-  ForEachPiece(a, [&](int64_t first, int64_t count) {
+                  const ProductOptions& options, int64_t most = INT64_MAX) {
+  ForEachPiece(a, most, [&](int64_t first, int64_t count) {
     MultiplyWhole(Operand(a.Rows(first, count)), b, out.Rows(first, count), options);
   });
 }
@@ -180,7 +183,15 @@ void Multiply(Matrix a, Matrix b, Matrix out, const ProductOptions& options) {
   if (!a.transposed) return MultiplyRows(a, Operand(b), out, options);
   if (a.rows == 0 && !options.add) Fill(out, 0);
   if (!a.ragged) return MultiplyWhole(Operand(a), Operand(b), out, options);
-  ForEachPiece(a, [&](int64_t first, int64_t count) {
+  if (!UsesBf16()) {
+    // This entry compiles nothing, and here one product beats adding up pieces.
+    const ThreadLimit limit(ThreadsForProduct(out, a.rows));
+    return dnnl::error::wrap_c_api(
+        dnnl_sgemm('T', 'N', out.rows, out.cols, a.rows, 1, a.data, a.stride, b.data, b.stride,
+                   options.add ? 1 : 0, out.data, out.stride),
+        "a oneDNN product failed");
+  }
+  ForEachPiece(a, a.rows, [&](int64_t first, int64_t count) {
     MultiplyWhole(Operand(a.Rows(first, count)), Operand(b.Rows(first, count)), out,
                   {.add = options.add || first > 0});
   });
@@ -203,6 +214,18 @@ void TransposeEach(const float* in, int64_t count, int64_t rows, int64_t cols, f
 }
 
 PackedMatrix::PackedMatrix(Matrix b) : shape_(b) {
+  if (!b.transposed && !UsesBf16()) {
+    // Plain rows serve as well, if each starts on a cache line and they share no cache set.
+    if (b.stride % 16 == 0 && b.stride % 512 != 0) return;
+    shape_.stride = ((b.cols + 15) / 16 | 1) * 16;
+    const auto rows = std::make_shared<Buffer<float>>(b.rows * shape_.stride);
+    data_ = {rows, shape_.data = rows->get()};
+    ParallelFor(b.rows, b.cols, [b, to = shape_](int64_t begin, int64_t end) {
+      for (int64_t row = begin; row < end; ++row) std::copy_n(b.Row(row), b.cols, to.Row(row));
+    });
+    return;
+  }
+  shape_.data = nullptr;
   const Desc& layout = PackedLayout(RowsOf(b), ColsOf(b));
   const auto buffer = std::make_shared<Buffer<char>>(layout.get_size());
   data_ = {buffer, buffer->get()};
@@ -216,7 +239,9 @@ PackedMatrix::PackedMatrix(Matrix b) : shape_(b) {
 }
 
 void PackedMatrix::Multiply(Matrix a, Matrix out, const ProductOptions& options) const {
-  MultiplyRows(a, Operand(shape_, data_.get()), out, options);
+  constexpr int64_t kLargestPiece = 128;
+  MultiplyRows(a, shape_.data != nullptr ? Operand(shape_) : Operand(shape_, data_.get()), out,
+               options, kLargestPiece);
 }
 
 }  // namespace reprise::kernels

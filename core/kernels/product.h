@@ -25,14 +25,14 @@ void TransposeEach(const float* in, int64_t count, int64_t rows, int64_t cols, f
 // A right-hand factor laid out once for many products with few rows each.
 class PackedMatrix {
  public:
-  PackedMatrix() = default;
+  // `b` must outlive this.
   explicit PackedMatrix(Matrix b);
 
   // out = a b. Safe to call from several threads.
   void Multiply(Matrix a, Matrix out, const ProductOptions& options = {}) const;
 
  private:
-  Matrix shape_;
+  Matrix shape_;  // With no data if that is in oneDNN's own layout.
   std::shared_ptr<void> data_;
 };
 

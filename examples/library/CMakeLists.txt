@@ -1,0 +1,2 @@
+add_executable(train_alone train_alone.cc)
+target_link_libraries(train_alone PRIVATE reprise_core)
