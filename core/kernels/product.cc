@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include "core/kernels/cpu.h"
@@ -116,7 +117,7 @@ class Operand {
       for (int64_t row = begin; row < end; ++row) {
         ForEachLane(m.cols, [in = m.Row(row), to = out + row * m.cols](int64_t c) {
           const auto bits = std::bit_cast<uint32_t>(in[c]);
-          const uint32_t to_even = in[c] == in[c] ? 0x7fff + ((bits >> 16) & 1) : 0;
+          const uint32_t to_even = std::isnan(in[c]) ? 0 : 0x7fff + ((bits >> 16) & 1);
           to[c] = static_cast<uint16_t>((bits + to_even) >> 16);
         });
       }

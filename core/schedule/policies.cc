@@ -11,6 +11,8 @@ namespace {
 
 double Ratio(int64_t a, int64_t b) { return static_cast<double>(a) / static_cast<double>(b); }
 
+double Periods(int64_t i, int64_t length) { return static_cast<double>(std::div(i, length).quot); }
+
 double Inverse(double gamma, double power, int64_t i) {
   return std::pow(1 + gamma * static_cast<double>(i), -power);
 }
@@ -64,7 +66,8 @@ double Cosine(const v1::CosinePolicy& p, const PolicyInput& at) {
     return wave(Ratio(std::min(at.i - at.first, length), length));
   }
   if (p.t_mult() == 1) {
-    return std::pow(p.lr_shrink(), at.i / p.period()) * wave(Ratio(at.i % p.period(), p.period()));
+    return std::pow(p.lr_shrink(), Periods(at.i, p.period())) *
+           wave(Ratio(at.i % p.period(), p.period()));
   }
   const double periods = Ratio(at.i, p.period());
   const auto start = [&](double k) { return (std::pow(p.t_mult(), k) - 1) / (p.t_mult() - 1); };
@@ -98,7 +101,7 @@ double Multiplier(const v1::Schedule& policy, const PolicyInput& at,
     case v1::Schedule::kFixed:
       return 1;
     case v1::Schedule::kStep:
-      return std::pow(p.step().gamma(), i / p.step().stepsize());
+      return std::pow(p.step().gamma(), Periods(i, p.step().stepsize()));
     case v1::Schedule::kExp:
       return std::pow(p.exp().gamma(), i);
     case v1::Schedule::kInv:

@@ -34,7 +34,11 @@ std::map<std::string, Formula> RandomFormulas(Random& random) {
   const auto cosine = [=](double t) {
     double length = a;
     double height = 1;
-    for (; t >= length; length *= flag ? 2 : 1, height *= x) t -= length;
+    while (t >= length) {
+      t -= length;
+      length *= flag ? 2 : 1;
+      height *= x;
+    }
     return height * (x + y / 2 * (1 + std::cos(std::numbers::pi * t / length)));
   };
   using fmt::format;
