@@ -46,8 +46,8 @@ class ExportCommand : public Command {
   int Run() override {
     const v1::Run run = client().Get(run_);
     Client::Download download = client().DownloadSnapshot(std::to_string(run.id()), checkpoint_);
-    ReplaceFile(file_,
-                whole_ ? std::move(download.bytes) : ExportWeights(download.bytes, run.spec()));
+    if (!whole_) download.bytes = ExportWeights(download.bytes, run.spec());
+    ReplaceFile(file_, download.bytes);
     fmt::print(stderr, "wrote {} from {}\n", Printable(file_),
                DescribeSnapshot(download.snapshot.summary()));
     return 0;

@@ -37,8 +37,7 @@ void RunView::TakePoint(const std::string& name, int64_t step, double value) {
     mean.sum += value;
     ++mean.count;
   } else if (std::string_view figure = name; absl::ConsumePrefix(&figure, "train/epoch_")) {
-    // The trainer's own mean also covers the steps before a resume.
-    training_[fmt::format("train/{}", figure)] = {.sum = value, .count = 1};
+    epoch_means_[fmt::format("train/{}", figure)] = value;
   }
 }
 
@@ -60,12 +59,15 @@ void RunView::FinishStep() {
     for (const auto& [name, mean] : std::exchange(training_, {})) {
       figures[name] = mean.sum / static_cast<double>(mean.count);
     }
+    // The trainer's own means also cover the steps before a resume.
+    for (const auto& [name, mean] : epoch_means_) figures[name] = mean;
     const auto epoch_of = [&](int64_t step) { return (step + per_epoch - 1) / per_epoch; };
     const std::string epochs = std::to_string(epoch_of(plan_.total_steps()));
     PrintLine(fmt::format("epoch {:>{}}/{}  step {:>{}}  {}", epoch_of(step_), epochs.size(),
                           epochs, step_, std::to_string(plan_.total_steps()).size(),
                           FormatFigures(figures)));
   }
+  epoch_means_.clear();
   if (!test_.empty()) PrintLine(FormatFigures(std::exchange(test_, {})));
 }
 

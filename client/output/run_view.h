@@ -34,6 +34,7 @@ class RunView {
   v1::TrainingPlan plan_;
   int64_t step_ = 0;
   std::map<std::string, Mean> training_;  // Since the last line.
+  Figures epoch_means_;
   Figures validation_;
   Figures test_;
 };

@@ -25,7 +25,8 @@ int ServerMain(int argc, char** argv) {
       ->envname("REPRISE_STALL_TIMEOUT")
       ->check(CLI::Range(0.001, 1e9));
   app.add_flag("--detach", options.detach, "Go into the background");
-  app.footer("Example:\n  reprise server run --log-level debug");
+  app.get_formatter()->enable_footer_formatting(false);
+  app.footer("EXAMPLES:\n  reprise server run --log-level debug");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

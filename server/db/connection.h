@@ -14,7 +14,7 @@
 #include "core/base/error.h"
 
 struct sqlite3;
-namespace SQLite {
+namespace SQLite {  // NOLINT(readability-identifier-naming)
 class Database;
 class Statement;
 }  // namespace SQLite

@@ -87,8 +87,9 @@ void Database::Shrink() {
   // In small steps, so that jobs keep writing and a full disk has room for the WAL.
   for (bool more = true; more;) {
     more = Write(Commit::kLazy, [](Connection& db) {
+      const auto before = db.Integer("PRAGMA freelist_count");
       db.Script("PRAGMA incremental_vacuum(512)");
-      return db.Integer("PRAGMA freelist_count") > 0;
+      return db.Integer("PRAGMA freelist_count") < before;
     });
   }
   const std::scoped_lock turn(writer_turns_);

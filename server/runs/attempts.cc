@@ -62,12 +62,16 @@ struct Verdict {
   std::string reason;
 };
 
-Verdict Judge(const RunRecord& record, const AttemptEnd& end) {
+Verdict Judge(const RunRecord& record, const AttemptEnd& end, int64_t snapshot_step) {
   if (end.kind == AttemptEnd::kFinished) return {v1::RUN_STATE_SUCCEEDED, end.message};
   if (end.kind == AttemptEnd::kFailed) return {v1::RUN_STATE_FAILED, end.message};
   if (end.kind == AttemptEnd::kNoRoom) return {v1::RUN_STATE_STOPPED, end.message};
   if (record.run.state() == v1::RUN_STATE_STOPPING) {
-    return {v1::RUN_STATE_STOPPED, fmt::format("on request, at step {}", record.run.step())};
+    std::string reason = fmt::format("on request, at step {}", record.run.step());
+    if (snapshot_step < record.run.step()) {
+      reason += fmt::format(", with no snapshot after step {}", snapshot_step);
+    }
+    return {v1::RUN_STATE_STOPPED, reason};
   }
   if (record.failures < kMostFailures) return {v1::RUN_STATE_QUEUED, end.message};
   return {v1::RUN_STATE_FAILED, fmt::format("{} attempts in a row ended without progress; in the "
@@ -117,7 +121,10 @@ void EndAttempt(Store& store, const std::string& token, const AttemptEnd& end) {
     } else if (end.kind == AttemptEnd::kCrashed) {
       ++record.failures;
     }
-    const Verdict verdict = Judge(record, end);
+    RunSnapshots snapshots(db, id->run);
+    const std::optional<SnapshotRecord> last = snapshots.Latest();
+    if (last && end.kind == AttemptEnd::kFinished) snapshots.MarkFinal(last->info.id());
+    const Verdict verdict = Judge(record, end, last ? last->step() : 0);
     Transition(db, record, verdict.state, verdict.reason);
 
     v1::Attempt attempt = LoadAttempt(db, *id);
@@ -126,9 +133,6 @@ void EndAttempt(Store& store, const std::string& token, const AttemptEnd& end) {
     const std::string& reason = record.run.reason();
     attempt.set_outcome(Shortened(reason.substr(0, reason.find('\n')), 200));
     SaveAttempt(db, id->run, attempt);
-    if (end.kind != AttemptEnd::kFinished) return;
-    RunSnapshots snapshots(db, id->run);
-    if (const auto last = snapshots.Latest()) snapshots.MarkFinal(last->info.id());
   });
 }
 

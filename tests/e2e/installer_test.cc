@@ -38,7 +38,7 @@ class Installer : public testing::Test {
         .Wait();
   }
 
-  ScratchFolder folder_;
+  test::Scratch folder_;
   std::filesystem::path cache_ = folder_.path() / "a cache";
   std::optional<Program> site_;
   std::string url_;

@@ -51,7 +51,7 @@ TEST_F(WorkerFaults, AnAcknowledgedStopSurvivesTheServersDeath) {
   EXPECT_EQ(client_.Stop(run).state(), v1::RUN_STATE_STOPPING);
   KillServer();
   Await("the end of a suspended worker", [&] { return !IsAlive(worker); });
-  EXPECT_THAT(Ok({"list"}), HasSubstr("stopped"));
+  EXPECT_THAT(Ok({"show", run}), ContainsRegex("stopped: .*no snapshot after step 0"));
   EXPECT_EQ(client_.Get(run).attempts_size(), 1);
 }
 

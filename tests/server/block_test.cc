@@ -43,6 +43,7 @@ TEST(Block, KeepsExtremesAndSpecialValues) {
 
 TEST(Block, TakesLittleMoreThanTheValuesOfASteadySeries) {
   std::vector<Point> points;
+  points.reserve(kBlockPoints);
   for (int64_t i = 0; i < int64_t{kBlockPoints}; ++i) {
     points.push_back(
         {3 * i + 1, i + 1, 1'800'000'000'000 + i / 50, 1.0F / static_cast<float>(i + 1)});

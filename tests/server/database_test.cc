@@ -4,6 +4,7 @@
 
 #include "server/db/migrate.h"
 #include "tests/server/store_fixture.h"
+#include "tests/support/program.h"
 
 namespace reprise {
 namespace {
@@ -16,7 +17,7 @@ class MigrationTest : public testing::Test {
     EXPECT_TRUE(FileBytes(file_) == before);
   }
 
-  ScratchFolder folder_;
+  test::Scratch folder_;
   std::filesystem::path file_ = folder_.path() / "reprise.db";
 };
 

@@ -10,9 +10,9 @@
 #include "server/runs/describe.h"
 #include "server/runs/history.h"
 #include "server/runs/resume.h"
+#include "tests/core/support/scratch.h"
 #include "tests/support/errors.h"
 #include "tests/support/property.h"
-#include "tests/support/scratch_folder.h"
 #include "tests/support/scripted_attempt.h"
 
 namespace reprise {
@@ -60,7 +60,7 @@ class StoreTest : public testing::Test {
     store_.Write(Commit::kLazy, [&](Connection& db) { DamageSnapshot(db, id, step); });
   }
 
-  ScratchFolder folder_;
+  test::Scratch folder_;
   Store store_{folder_.path() / "reprise.db"};
 };
 

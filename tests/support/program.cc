@@ -4,11 +4,17 @@
 
 #include <csignal>
 #include <fstream>
+#include <limits>
 #include <thread>
 
 #include "common/os/process.h"
+#include "core/base/file.h"
 
 namespace reprise {
+
+std::string FileBytes(const std::filesystem::path& file) {
+  return ReadWholeFile(file, std::numeric_limits<uintmax_t>::max());
+}
 
 Program::Program(std::vector<std::string> arguments, const std::vector<std::string>& variables) {
   std::vector<std::string> environment = Environment();

@@ -7,9 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "tests/support/scratch_folder.h"
+#include "tests/core/support/scratch.h"
 
 namespace reprise {
+
+std::string FileBytes(const std::filesystem::path& file);
 
 struct Finished {
   int status = 0;
@@ -37,7 +39,7 @@ class Program {
   Finished Wait();
 
  private:
-  ScratchFolder folder_;
+  test::Scratch folder_;
   pid_t pid_ = 0;
 };
 

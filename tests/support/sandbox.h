@@ -9,8 +9,8 @@
 
 #include "client/api/client.h"
 #include "common/os/home.h"
+#include "tests/core/support/scratch.h"
 #include "tests/support/program.h"
-#include "tests/support/scratch_folder.h"
 
 namespace reprise {
 
@@ -52,7 +52,7 @@ class Sandbox : public testing::Test {
   // The same latest and best snapshots and the same history, bit for bit.
   void ExpectTwins(const std::string& run, const std::string& twin);
 
-  ScratchFolder folder_;
+  test::Scratch folder_;
   Home home_;
   std::string spec_;
   // Passed to every command, and so to the server that one starts.
