@@ -20,6 +20,15 @@ endfunction()
 
 add_subdirectory(core)
 
+# These drive the real programs from Python, to compare with PyTorch or to read exports.
+foreach(folder IN ITEMS pytorch examples)
+  add_test(NAME ${folder}_test
+    COMMAND python -Wignore -m unittest discover -s tests/${folder}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${folder}_test PROPERTIES
+    ENVIRONMENT REPRISE_PROGRAM=$<TARGET_FILE:reprise> TIMEOUT 7200)
+endforeach()
+
 # The service's tests run the real programs, and seed stores through the server's own code.
 add_library(reprise_test_support STATIC)
 reprise_sources(reprise_test_support support)

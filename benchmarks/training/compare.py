@@ -1,6 +1,7 @@
 """Times each workload through the CLI, server and worker, in turns with PyTorch at its best."""
 
 import argparse
+import json
 import statistics
 import subprocess
 import sys
@@ -16,8 +17,9 @@ from benchmarks.training.workloads import SIZES, WORKLOADS, Workload
 CHECKED_STEPS = 20
 # How far apart the two sides' weights may end, as a share of how far they moved.
 TOLERANCE = 0.01
-# With the usual eps, rounding in a gradient near 0 becomes a whole step, and hides real faults.
-CHECK_EPS = 1e-3
+# At the usual settings, rounding alone drives two correct runs apart within a few steps: a gradient
+# near 0 becomes a whole step, and one ReLU on the other side of 0 sets off others.
+CHECK = {"lr": 3e-5, "eps": 1e-3}
 TURN_SECONDS = 1.0
 # torch.compile leaves recurrent layers, sparse gradients and changing shapes to eager PyTorch.
 COMPILABLE = {"table", "mlp", "cnn", "utr"}
@@ -83,16 +85,22 @@ def time_ours(reprise: Reprise, spec: Any, steps: int, *overrides: str) -> tuple
 
 def weights_around_check(reprise: Reprise, spec: Any, threads: str) -> list[str]:
     algorithm = "adagrad" if spec["optimizer"]["algorithm"] == "adagrad" else "adam"
-    overrides = [threads, "train.shuffle=false", f"optimizer.algorithm.{algorithm}.eps={CHECK_EPS}"]
+    overrides = [
+        threads,
+        "train.shuffle=false",
+        f"optimizer.algorithm.{algorithm}.eps={CHECK['eps']}",
+    ]
     if any("dropout" in layer for layer in spec["model"]["trunk"]):
         overrides.append("model.trunk.drop.dropout.rate=0")
     start = reprise.train(spec, *overrides, "train.steps=1", "optimizer.lr=0")
-    after = reprise.train(spec, *overrides, f"train.steps={CHECKED_STEPS}")
+    after = reprise.train(
+        spec, *overrides, f"train.steps={CHECKED_STEPS}", f"optimizer.lr={CHECK['lr']}"
+    )
     return [
         str(reprise.export(start)),
         str(reprise.export(after)),
         str(CHECKED_STEPS),
-        str(CHECK_EPS),
+        json.dumps(CHECK),
     ]
 
 

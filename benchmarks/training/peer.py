@@ -1,8 +1,9 @@
-"""A bare PyTorch loop: python -m benchmarks.training.peer WORKLOAD MODE START AFTER STEPS EPS.
+"""A bare PyTorch loop: python -m benchmarks.training.peer WORKLOAD MODE START AFTER STEPS CHECK.
 
-START and AFTER are Reprise's weights before and after STEPS steps with this EPS and no dropout. The
-peer takes the same steps and prints how far it ends from AFTER. Then, for each number of seconds on
-its input, it trains that long and prints the seconds a step took and its peak memory.
+START and AFTER are Reprise's weights before and after STEPS steps with no dropout and the optimizer
+settings CHECK. The peer takes the same steps and prints how far it ends from AFTER. Then, for each
+number of seconds on its input, it trains that long and prints the seconds a step took and its peak
+memory.
 """
 
 import itertools
@@ -19,7 +20,9 @@ from safetensors.torch import load_file
 from benchmarks.training.twins import TWINS
 
 
-def main(workload: str, mode: str, start_file: str, after_file: str, steps: str, eps: str) -> None:
+def main(
+    workload: str, mode: str, start_file: str, after_file: str, steps: str, settings: str
+) -> None:
     torch.set_flush_denormal(True)
     with safe_open(start_file, "pt") as file:
         spec, fitted = (
@@ -37,7 +40,7 @@ def main(workload: str, mode: str, start_file: str, after_file: str, steps: str,
 
     twin.eval()
     for optimizer in optimizers:
-        optimizer.param_groups[0]["eps"] = float(eps)
+        optimizer.param_groups[0].update(json.loads(settings))
     for _ in range(int(steps)):
         step(twin)
     own = twin.state_dict()
@@ -47,7 +50,7 @@ def main(workload: str, mode: str, start_file: str, after_file: str, steps: str,
 
     twin.train()
     for optimizer in optimizers:
-        optimizer.param_groups[0]["eps"] = optimizer.defaults["eps"]
+        optimizer.param_groups[0].update(optimizer.defaults)
     loss_of: Any = torch.compile(twin, dynamic=False) if mode == "compile" else twin
     if mode == "autocast":
         loss_of = torch.autocast("cpu", torch.bfloat16)(twin)

@@ -15,10 +15,9 @@ namespace {
 using Desc = dnnl::memory::desc;
 using Type = dnnl::memory::data_type;
 
-int ThreadsForProduct(const Matrix& out, int64_t depth) {
-  // Below this many multiplications, waking a second thread costs more than it saves.
-  constexpr int64_t kParallelProduct = 1 << 19;
-  return out.rows * out.cols * depth < kParallelProduct ? 1 : omp_get_max_threads();
+// Below this size, waking a second thread costs more than it saves.
+int ThreadsForProduct(int64_t multiplications) {
+  return multiplications < (1 << 19) ? 1 : omp_get_max_threads();
 }
 
 const dnnl::engine& Engine() {
@@ -76,7 +75,7 @@ class Call {
 template <size_t kSize, class Make>
 const auto& Cached(const std::array<int64_t, kSize>& key, Make make) {
   thread_local absl::node_hash_map<std::array<int64_t, kSize>, decltype(make())> cache;
-  constexpr size_t kMaxEntries = 8192;
+  constexpr size_t kMaxEntries = 4096;
   auto entry = cache.find(key);
   if (entry != cache.end()) return entry->second;
   if (cache.size() == kMaxEntries) cache.clear();
@@ -85,6 +84,7 @@ const auto& Cached(const std::array<int64_t, kSize>& key, Make make) {
 
 dnnl::primitive_attr Attributes(const ProductOptions& options = {}) {
   dnnl::post_ops then;
+  if (options.scale != 1) then.append_eltwise(dnnl::algorithm::eltwise_linear, options.scale, 0);
   if (options.add) then.append_sum();
   dnnl::primitive_attr attributes;
   attributes.set_post_ops(then);
@@ -143,11 +143,13 @@ class Operand {
 void MultiplyWhole(const Operand& a, const Operand& b, const Matrix& out,
                    const ProductOptions& options) {
   const int64_t depth = ColsOf(a.shape());
-  const int threads = ThreadsForProduct(out, depth);
+  const int threads = ThreadsForProduct(out.rows * out.cols * depth);
   const ThreadLimit limit(threads);
   const int64_t flags = (options.add ? 1 : 0) | (options.bias != nullptr ? 2 : 0) |
                         (UsesBf16() ? 4 : 0) | threads << 3;
-  const std::array key{out.rows, out.cols, depth, a.layout(), b.layout(), out.stride, flags};
+  const std::array key{
+      out.rows,   out.cols,   depth, a.layout(),
+      b.layout(), out.stride, flags, int64_t{std::bit_cast<int32_t>(options.scale)}};
   Cached(key, [&] {
     const Desc bias =
         options.bias != nullptr ? Describe({nullptr, 1, out.cols}, Type::f32) : Desc();
@@ -186,7 +188,7 @@ void Multiply(Matrix a, Matrix b, Matrix out, const ProductOptions& options) {
   if (!a.ragged) return MultiplyWhole(Operand(a), Operand(b), out, options);
   if (!UsesBf16()) {
     // This entry compiles nothing, and here one product beats adding up pieces.
-    const ThreadLimit limit(ThreadsForProduct(out, a.rows));
+    const ThreadLimit limit(ThreadsForProduct(out.rows * out.cols * a.rows));
     return dnnl::error::wrap_c_api(
         dnnl_sgemm('T', 'N', out.rows, out.cols, a.rows, 1, a.data, a.stride, b.data, b.stride,
                    options.add ? 1 : 0, out.data, out.stride),

@@ -11,6 +11,7 @@ namespace reprise::kernels {
 struct ProductOptions {
   bool add = false;             // To what the result already holds.
   const float* bias = nullptr;  // Added to each row.
+  float scale = 1;              // Of the product and the bias.
 };
 
 // out = a b.

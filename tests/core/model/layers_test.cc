@@ -1,7 +1,9 @@
 #include <ATen/Functions.h>
 #include <ATen/TensorOperators.h>
+#include <dlfcn.h>
 #include <fmt/ranges.h>
 
+#include "core/kernels/cpu.h"
 #include "core/model/loss.h"
 #include "core/model/model.h"
 #include "core/spec/fields.h"
@@ -153,7 +155,7 @@ TEST(Kernels, MatchAutogradOnRandomShapes) {
 }
 
 TEST(Kernels, StayNearInBf16) {
-  if (!__builtin_cpu_supports("avx512bw") || std::getenv("ONEDNN_MAX_CPU_ISA") != nullptr) {
+  if (kernels::BestIsa() != kernels::Isa::kAvx512) {
     GTEST_SKIP() << "bf16 needs AVX-512";
   }
   for (const auto& [data, layers] :
@@ -180,6 +182,30 @@ TEST(Kernels, CarryStateAsThePlainFormsDo) {
     return results;
   };
   ExpectClose(run(true), run(false), 1e-5);
+}
+
+TEST(Kernels, TakeOverLibTorchsOwnProducts) {
+  Random random(2, "products");
+  for (int trial = 0; trial < 40; ++trial) {
+    const int64_t batch = 1 + random.Below(4);
+    const auto factor = [&](int64_t rows, int64_t cols) {
+      return random.Below(2) == 0 ? at::randn({batch, rows, cols + 3}).narrow(2, 0, cols)
+                                  : at::randn({batch, cols, rows}).mT();
+    };
+    const int64_t depth = random.Below(60);
+    const at::Tensor a = factor(1 + random.Below(60), depth);
+    const at::Tensor b = factor(depth, 1 + random.Below(60));
+    const at::Tensor c = factor(a.size(1), b.size(2));
+    const double beta = static_cast<double>(random.Below(3)) / 2;
+    const at::Tensor exact =
+        c.to(at::kDouble).baddbmm(a.to(at::kDouble), b.to(at::kDouble), beta, 0.3);
+    ExpectClose(
+        {{"batched", c.baddbmm(a, b, beta, 0.3)}, {"single", c[0].addmm(a[0], b[0], beta, 0.3)}},
+        {{"batched", exact}, {"single", exact[0]}}, 1e-5);
+  }
+  Dl_info owner{};
+  dladdr(dlsym(RTLD_DEFAULT, "sgemm_"), &owner);
+  EXPECT_THAT(owner.dli_fname, testing::EndsWith("core_test"));
 }
 
 TEST(Dropout, DropsItsShareAndPassesGradientsThroughTheRest) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/base/file.h"
+#include "core/kernels/cpu.h"
 #include "core/snapshot/contents.h"
 #include "core/spec/fields.h"
 #include "core/spec/files.h"
@@ -113,7 +114,7 @@ TEST(Resume, IsExactOnTwoThreadsAndInEachPrecision) {
   const std::string layers =
       "[{conv: 32}, relu, {conv: 32}, max_pool, {lstm: 96}, dropout, flatten, {dense: 300}]";
   for (const char* precision : {"fp32", "bf16"}) {
-    if (precision == std::string("bf16") && !__builtin_cpu_supports("avx512bw")) continue;
+    if (precision == std::string("bf16") && kernels::BestIsa() != kernels::Isa::kAvx512) continue;
     ExpectExactResume(CaseSpec("dna", layers,
                                {"resources.threads=2", "train.batch_size=16", "train.epochs=2",
                                 fmt::format("train.precision={}", precision)}));
