@@ -12,6 +12,9 @@ target_link_libraries(reprise_spec
 
 find_package(absl REQUIRED)
 find_package(Arrow REQUIRED)
+find_package(Parquet REQUIRED)
+find_package(PNG REQUIRED)
+find_package(libjpeg-turbo REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(re2 REQUIRED)
 find_package(Iconv REQUIRED)
@@ -19,10 +22,11 @@ find_library(XXHASH xxhash REQUIRED)
 
 # Readers, preprocessing and splits. Arrow goes no further than this.
 add_library(reprise_data STATIC)
-reprise_sources(reprise_data data data/read data/prepare)
+reprise_sources(reprise_data data data/read data/images data/prepare data/infer)
 target_link_libraries(reprise_data
   PUBLIC reprise_spec absl::flat_hash_map
-  PRIVATE Arrow::arrow_shared Iconv::Iconv OpenMP::OpenMP_CXX re2::re2 ${XXHASH})
+  PRIVATE Arrow::arrow_shared Parquet::parquet_shared PNG::PNG libjpeg-turbo::turbojpeg
+    Iconv::Iconv OpenMP::OpenMP_CXX re2::re2 ${XXHASH})
 
 find_package(dnnl REQUIRED)
 
@@ -41,6 +45,7 @@ find_package(Torch REQUIRED GLOBAL)
 
 # The trainer. Its public headers, train/trainer.h and the like, do not include LibTorch.
 add_library(reprise_core STATIC)
-reprise_sources(reprise_core data/batch model model/layers optim optim/rules train)
+reprise_sources(reprise_core data/batch model model/layers model/exported optim optim/rules train
+  apply)
 target_link_libraries(reprise_core PUBLIC reprise_spec PRIVATE reprise_data reprise_kernels torch)
 reprise_precompile(reprise_core <ATen/Functions.h> <ATen/core/Tensor.h> <reprise/v1/spec.pb.h>)

@@ -13,7 +13,8 @@ endfunction()
 # The messages of the trainer core, which knows nothing of gRPC.
 reprise_proto_library(reprise_core_proto
   reprise/v1/rule.proto reprise/v1/data.proto reprise/v1/model.proto reprise/v1/optimizer.proto
-  reprise/v1/spec.proto reprise/v1/training.proto reprise/v1/snapshot.proto)
+  reprise/v1/spec.proto reprise/v1/training.proto reprise/v1/snapshot.proto
+  reprise/v1/results.proto)
 
 find_package(gRPC CONFIG REQUIRED GLOBAL)
 

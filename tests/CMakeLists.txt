@@ -18,6 +18,15 @@ function(reprise_test name)
   add_dependencies(tests ${name})
 endfunction()
 
+foreach(package Arrow Parquet PNG libjpeg-turbo)
+  find_package(${package} REQUIRED)
+endforeach()
+add_library(reprise_test_files STATIC)
+reprise_sources(reprise_test_files files)
+target_link_libraries(reprise_test_files
+  PRIVATE reprise_spec Parquet::parquet_shared PNG::PNG libjpeg-turbo::turbojpeg)
+target_compile_options(reprise_test_files PRIVATE -O0)
+
 add_subdirectory(core)
 
 # These drive the real programs from Python, to compare with PyTorch or to read exports.
@@ -37,6 +46,6 @@ target_compile_options(reprise_test_support PRIVATE -O0)
 
 find_package(SQLite3 REQUIRED)
 reprise_test(faults_test FOLDERS faults LIBRARIES reprise_test_support)
-reprise_test(e2e_test FOLDERS e2e LIBRARIES reprise_test_support)
+reprise_test(e2e_test FOLDERS e2e LIBRARIES reprise_test_support reprise_test_files)
 reprise_test(server_test FOLDERS server LIBRARIES reprise_test_support SQLite3::SQLite3)
 reprise_test(client_test FOLDERS client LIBRARIES reprise_output)

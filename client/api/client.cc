@@ -75,6 +75,29 @@ std::string Client::GenerateText(const v1::GenerateTextRequest& request) {
   return session_->Call(&Stub::GenerateText, request).text();
 }
 
+std::string Client::InferSpec(const v1::InferSpecRequest& request) {
+  return session_->Call(&Stub::InferSpec, request).yaml();
+}
+
+v1::DryRunReport Client::DryRun(const v1::JobSpec& spec) {
+  v1::DryRunRequest request;
+  *request.mutable_spec() = spec;
+  return session_->Call(&Stub::DryRun, request).report();
+}
+
+void Client::Predict(const v1::ModelAndFiles& subject, Sink<v1::Predictions> take) {
+  v1::PredictRequest request;
+  *request.mutable_subject() = subject;
+  session_->Stream(&Stub::Predict, request, Patience::kBrief,
+                   [&](const v1::PredictResponse& part) { take(part.predictions()); });
+}
+
+v1::Evaluation Client::Evaluate(const v1::ModelAndFiles& subject) {
+  v1::EvaluateRequest request;
+  *request.mutable_subject() = subject;
+  return session_->Call(&Stub::Evaluate, request).evaluation();
+}
+
 v1::GetServerResponse Client::GetServer() {
   return session_->Call(&Stub::GetServer, v1::GetServerRequest());
 }

@@ -47,6 +47,10 @@ class Client {
   v1::Run Restore(const std::string& run);
   v1::CollectGarbageResponse CollectGarbage();
   std::string GenerateText(const v1::GenerateTextRequest& request);
+  std::string InferSpec(const v1::InferSpecRequest& request);
+  v1::DryRunReport DryRun(const v1::JobSpec& spec);
+  void Predict(const v1::ModelAndFiles& subject, Sink<v1::Predictions> take);
+  v1::Evaluation Evaluate(const v1::ModelAndFiles& subject);
   v1::GetServerResponse GetServer();
 
   // Passes each response once, across reconnects, and returns the run once it is at rest.

@@ -49,6 +49,7 @@ void PrintError(const std::exception& error);
 
 // The verbs, a file each.
 std::unique_ptr<Command> MakeSubmit();
+std::unique_ptr<Command> MakeInit();
 std::unique_ptr<Command> MakeWatch();
 std::unique_ptr<Command> MakeLogs();
 std::unique_ptr<Command> MakeWait();
@@ -60,6 +61,8 @@ std::unique_ptr<Command> MakeShow();
 std::unique_ptr<Command> MakeMetrics();
 std::unique_ptr<Command> MakeCheckpoints();
 std::unique_ptr<Command> MakeExport();
+std::unique_ptr<Command> MakePredict();
+std::unique_ptr<Command> MakeEvaluate();
 std::unique_ptr<Command> MakeGenerate();
 std::unique_ptr<Command> MakeDelete();
 std::unique_ptr<Command> MakeRestore();

@@ -1,5 +1,10 @@
-#include "client/commands/command.h"
+#include <filesystem>
+
+#include "client/commands/data_options.h"
 #include "client/commands/follow.h"
+#include "client/output/results.h"
+#include "core/base/error.h"
+#include "core/spec/files.h"
 #include "core/spec/load.h"
 
 namespace reprise {
@@ -10,21 +15,52 @@ class SubmitCommand : public Command {
   CLI::App* Declare(CLI::App& app) override {
     CLI::App* verb = AddVerb(app, "submit", "Queue a run, and print its id",
                              "reprise submit examples/quickstart.yaml -f\n"
+                             "reprise submit houses.csv --target price -f\n"
                              "reprise submit spec.yaml optimizer.lr=3e-4 train.epochs=20");
-    verb->add_option("SPEC", spec_, "A YAML file")->required()->type_name("");
+    verb->add_option("SPEC", spec_, "A YAML file; or with --target, the data")
+        ->required()
+        ->check(CheckUtf8)
+        ->type_name("");
     AddOverrides(*verb, overrides_);
+    inference_.Declare(*verb);
     AddFollow(*verb, follow_);
+    CLI::Option* dry_run =
+        verb->add_flag("--dry-run", dry_run_,
+                       "Show the rows, columns and layers, try one step, and queue nothing");
+    AddJson(*verb, json_)->needs(dry_run);
     return verb;
   }
 
   int Run() override {
     v1::SubmitRunRequest request;
-    *request.mutable_spec() = LoadSpec(spec_, overrides_);
+    *request.mutable_spec() = Spec();
+    if (dry_run_) {
+      const v1::DryRunReport report = client().DryRun(request.spec());
+      fmt::print("{}", json_ ? ToJson(report) + "\n" : ToText(report));
+      return 0;
+    }
     return Announce(client(), client().Submit(std::move(request)), follow_);
   }
 
  private:
+  v1::JobSpec Spec() {
+    if (inference_.given()) {
+      const std::string yaml = inference_.Infer(client(), spec_, overrides_);
+      return ParseSpec(yaml, overrides_);
+    }
+    const std::filesystem::path extension = WithoutGzip(spec_).extension();
+    const bool other_format =
+        FormatOf({}, spec_) != v1::DataSpec::FORMAT_CSV && extension != ".json";
+    if (other_format || extension == ".csv" || extension == ".tsv") {
+      throw Invalid("{} is data, not a spec; add --target COLUMN to infer one from it", spec_);
+    }
+    return LoadSpec(spec_, overrides_);
+  }
+
   std::string spec_;
+  InferenceOptions inference_;
+  bool dry_run_ = false;
+  bool json_ = false;
   std::vector<std::string> overrides_;
   bool follow_ = false;
 };

@@ -136,6 +136,8 @@ std::string ToJson(const v1::GetServerResponse& server) {
                {"start_time", Seconds(server.start_time_ms())}});
 }
 
+std::string JsonNumber(double value) { return Dump(Number(value)); }
+
 std::string JsonString(std::string_view text) { return Dump(text); }
 
 std::string JsonPointMembers(std::string_view name, int64_t step, double value, int64_t time_ms) {

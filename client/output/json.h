@@ -17,6 +17,7 @@ std::string ToJson(const v1::Event& event);
 std::string ToJson(const v1::GetServerResponse& server);
 
 std::string JsonString(std::string_view text);
+std::string JsonNumber(double value);
 // The members of a point, without braces. `name` comes from JsonString.
 std::string JsonPointMembers(std::string_view name, int64_t step, double value, int64_t time_ms);
 

@@ -22,6 +22,7 @@ constexpr const char* kWorkerTokenVariable = "REPRISE_WORKER_TOKEN";
 constexpr const char* kSnapshotInput = "snapshot";
 constexpr const char* kBestInput = "best";
 constexpr const char* kParentInput = "parent";
+constexpr const char* kProgramInput = "program";
 inline std::string TransferInput(int index) { return "transfer/" + std::to_string(index); }
 
 // The most bytes of a file, or of a page, in one message: half of gRPC's default limit.

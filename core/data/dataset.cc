@@ -16,9 +16,11 @@ namespace {
 std::vector<Field> FieldsOf(const v1::ModelSpec& model) {
   std::vector<Field> fields;
   for (const v1::Input& input : model.inputs()) {
-    const bool text = input.has_category() || input.has_text() || input.has_alphabet();
+    const bool text = !input.has_number() && !input.has_ids();
     fields.push_back({{input.columns().begin(), input.columns().end()},
-                      text ? CellType::kText : CellType::kNumber});
+                      text ? CellType::kText : CellType::kNumber,
+                      0,
+                      input.has_image() ? &input.image() : nullptr});
   }
   for (const v1::Head& head : model.heads()) {
     const bool text = head.task() == v1::Head::TASK_CLASSIFICATION;
@@ -95,7 +97,8 @@ Dataset LoadDataset(const v1::JobSpec& spec, const v1::Preprocessing& inherited,
                     const Notes& notes) {
   const v1::ModelSpec& model = spec.model();
   Table table = ReadTable(spec.data(), FieldsOf(model), notes);
-  Dataset dataset;
+  Dataset dataset{.images_hash = table.images_hash};
+  if (inherited.has_program()) *dataset.preprocessing.mutable_program() = inherited.program();
   dataset.split_rows = SplitTable(spec.data(), table, ClassesToStratifyBy(model, table));
   if (HeldOutShare(spec.data(), Split::kValidation) > 0 &&
       dataset.rows(Split::kValidation).empty()) {

@@ -15,6 +15,7 @@ struct Dataset {
   std::vector<Column> targets;  // One for each head.
   v1::Preprocessing preprocessing;
   SplitRows split_rows;
+  uint64_t images_hash = 0;  // As in Table.
 
   std::span<const int64_t> rows(Split split) const { return split_rows[static_cast<int>(split)]; }
 };

@@ -11,7 +11,11 @@ using Fingerprints = google::protobuf::RepeatedPtrField<v1::FileFingerprint>;
 
 Fingerprints FingerprintData(const v1::DataSpec& data);
 
-// Throws kFailedPrecondition, naming the file, unless the bytes are the same. Paths may differ.
+// Images in files of their own are known only once they are read: adds a Dataset's hash of them.
+void AddImages(uint64_t images_hash, Fingerprints& fingerprints);
+
+// Throws kFailedPrecondition, naming the file, unless the bytes are the same. Paths may differ,
+// and `now` may still lack the images.
 void CheckSameData(const Fingerprints& now, const Fingerprints& before);
 
 }  // namespace reprise

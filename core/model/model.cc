@@ -17,8 +17,7 @@ Shape InputShape(const v1::Input& input, const v1::Fitted& fitted) {
   }
   Layout layout = fitted.extent() == v1::Fitted::EXTENT_STEP ? Layout::kSequence : Layout::kVector;
   if (fitted.extent() == v1::Fitted::EXTENT_NODE) layout = Layout::kLeaves;
-  if (input.has_number())
-    return {layout, fitted.mean_size() + fitted.flagged_size(), fitted.steps()};
+  if (input.has_number() || input.has_date()) return {layout, NumbersWidth(fitted), fitted.steps()};
   return {layout, fitted.tokens(), fitted.steps(), 0, true};
 }
 
@@ -82,6 +81,16 @@ Model::Model(const v1::ModelSpec& spec, const v1::Preprocessing& preprocessing, 
              const Notes& notes)
     : device_(device) {
   Workshop workshop{parameters_, device, notes};
+  if (spec.has_exported()) {
+    exported_.emplace(spec, preprocessing, workshop);
+  } else {
+    BuildLayers(spec, preprocessing, workshop);
+  }
+  outline_ = std::move(workshop.outline);
+}
+
+void Model::BuildLayers(const v1::ModelSpec& spec, const v1::Preprocessing& preprocessing,
+                        Workshop& workshop) {
   Shape joined;
   for (int i = 0; i < spec.inputs_size(); ++i) {
     const v1::Input& input = spec.inputs(i);
@@ -99,7 +108,6 @@ Model::Model(const v1::ModelSpec& spec, const v1::Preprocessing& preprocessing, 
     heads_.emplace_back(HeadLayers(spec.heads(i), preprocessing.heads(i)), builder);
     CheckHeadLayout(spec.heads(i), preprocessing.heads(i), builder.shape);
   }
-  outline_ = std::move(workshop.outline);
 }
 
 void Model::Initialize(uint64_t seed) {
@@ -114,6 +122,7 @@ void Model::Initialize(uint64_t seed) {
 }
 
 std::vector<Flow> Model::Forward(std::span<const Flow> inputs, Pass& pass) const {
+  if (exported_) return exported_->Forward(inputs, pass);
   std::vector<Flow> flows;
   flows.reserve(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {

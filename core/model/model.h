@@ -1,15 +1,18 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "core/model/exported/network.h"
 #include "core/model/stack.h"
 #include "reprise/v1/snapshot.pb.h"
 
 namespace reprise {
 
-// Inputs, each through its own layers; joined; a trunk; a head for each target.
+// Inputs, each through its own layers; joined; a trunk; a head for each target. Or else an
+// exported program in the place of them all.
 class Model {
  public:
   // The weights have no values until they are initialised or loaded. Throws kInvalidArgument for
@@ -33,8 +36,12 @@ class Model {
   at::Device device() const { return device_; }
 
  private:
+  void BuildLayers(const v1::ModelSpec& spec, const v1::Preprocessing& preprocessing,
+                   Workshop& workshop);
+
   at::Device device_;
   std::deque<Parameter> parameters_;
+  std::optional<exported::Network> exported_;
   std::vector<LayerStack> encoders_;
   LayerStack trunk_;
   std::vector<LayerStack> heads_;

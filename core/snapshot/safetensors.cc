@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
+#include "core/base/json.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
@@ -18,22 +18,25 @@ Error Damaged(std::string_view cause) {
   return {Code::kDataLoss, "not a whole safetensors file: {}", cause};
 }
 
+}  // namespace
+
 uint64_t ByteSize(const TensorView& tensor) {
   static const std::map<std::string, uint64_t> kWidths{
       {"BOOL", 1}, {"U8", 1},  {"I8", 1},  {"I16", 2}, {"U16", 2}, {"F16", 2}, {"BF16", 2},
       {"I32", 4},  {"U32", 4}, {"F32", 4}, {"I64", 8}, {"U64", 8}, {"F64", 8}};
   const auto width = kWidths.find(tensor.dtype);
-  if (width == kWidths.end()) throw Damaged("it has the unknown type " + Quoted(tensor.dtype));
+  if (width == kWidths.end()) {
+    throw Error(Code::kDataLoss, "{} has the unknown type {}", Quoted(tensor.name),
+                Quoted(tensor.dtype));
+  }
   uint64_t size = width->second;
   for (const int64_t extent : tensor.shape) {
     if (extent < 0 || __builtin_mul_overflow(size, extent, &size)) {
-      throw Damaged(Quoted(tensor.name) + " has an impossible shape");
+      throw Error(Code::kDataLoss, "{} has an impossible shape", Quoted(tensor.name));
     }
   }
   return size;
 }
-
-}  // namespace
 
 Safetensors ParseSafetensors(std::string_view file) {
   uint64_t header_size = 0;
@@ -47,7 +50,7 @@ Safetensors ParseSafetensors(std::string_view file) {
   Safetensors parsed;
   std::vector<TensorView>& tensors = parsed.tensors;
   try {
-    const auto header = nlohmann::json::parse(file.substr(0, header_size));
+    const auto header = ParseShallowJson(file.substr(0, header_size));
     for (const auto& [name, entry] : header.get_ref<const nlohmann::json::object_t&>()) {
       if (name == kMetadataKey) {
         entry.get_to(parsed.metadata);

@@ -17,6 +17,9 @@ struct TensorView {
   std::string_view bytes;
 };
 
+// The bytes that a tensor of this type and shape takes. Throws kDataLoss where there is none such.
+uint64_t ByteSize(const TensorView& tensor);
+
 struct Safetensors {
   std::vector<TensorView> tensors;  // In the order of their bytes.
   std::map<std::string, std::string> metadata;

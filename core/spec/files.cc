@@ -4,20 +4,59 @@
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 
+#include <algorithm>
+#include <map>
+
 #include "core/base/file.h"
 #include "core/spec/fields.h"
 
 namespace reprise {
 
+namespace {
+
+std::string ExtensionOf(const std::filesystem::path& file) {
+  return absl::AsciiStrToLower(file.extension().string());
+}
+
+}  // namespace
+
+std::filesystem::path WithoutGzip(const std::filesystem::path& file) {
+  return ExtensionOf(file) == ".gz" ? std::filesystem::path(file).replace_extension() : file;
+}
+
+bool NamesAnImage(const std::filesystem::path& file) {
+  const std::string extension = ExtensionOf(file);
+  return extension == ".png" || extension == ".jpg" || extension == ".jpeg";
+}
+
+std::vector<std::filesystem::path> NpyFiles(const std::filesystem::path& source) {
+  std::error_code not_a_folder;
+  std::vector<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(source, not_a_folder)) {
+    const bool hidden = entry.path().filename().string().starts_with('.');
+    if (!hidden && ExtensionOf(WithoutGzip(entry)) == ".npy") files.push_back(entry);
+  }
+  std::ranges::sort(files);
+  return not_a_folder ? std::vector{source} : files;
+}
+
 v1::DataSpec::Format FormatOf(const v1::DataSpec& data, const std::filesystem::path& file) {
   using Data = v1::DataSpec;
   if (data.format() != Data::FORMAT_AUTO) return data.format();
   if (data.has_pattern()) return Data::FORMAT_LINES;
-  std::filesystem::path name = absl::AsciiStrToLower(file.filename().string());
-  if (name.extension() == ".gz") name = name.stem();
-  if (name.extension() == ".jsonl" || name.extension() == ".ndjson") return Data::FORMAT_JSONL;
-  if (absl::StrContains(name.string(), "idx3")) return Data::FORMAT_IDX;
-  return Data::FORMAT_CSV;
+  if (std::error_code unreadable; std::filesystem::is_directory(file, unreadable)) {
+    return NpyFiles(file).empty() ? Data::FORMAT_IMAGES : Data::FORMAT_NPY;
+  }
+  static const std::map<std::string, Data::Format> kByExtension{
+      {".jsonl", Data::FORMAT_JSONL}, {".ndjson", Data::FORMAT_JSONL},
+      {".json", Data::FORMAT_JSONL},  {".parquet", Data::FORMAT_PARQUET},
+      {".pq", Data::FORMAT_PARQUET},  {".safetensors", Data::FORMAT_SAFETENSORS},
+      {".npy", Data::FORMAT_NPY}};
+  const auto known = kByExtension.find(ExtensionOf(WithoutGzip(file)));
+  if (known != kByExtension.end()) return known->second;
+  if (NamesAnImage(file)) return Data::FORMAT_IMAGES;
+  return absl::StrContainsIgnoreCase(file.filename().string(), "idx3") ? Data::FORMAT_IDX
+                                                                       : Data::FORMAT_CSV;
 }
 
 bool IsRunningText(const v1::DataSpec& data) { return data.format() == v1::DataSpec::FORMAT_TEXT; }
@@ -36,7 +75,9 @@ namespace {
 
 // The file, and any other that is read with it.
 std::vector<std::filesystem::path> FilesFor(const v1::DataSpec& data, const std::string& file) {
-  if (FormatOf(data, file) == v1::DataSpec::FORMAT_IDX) return {file, IdxLabelsFile(file)};
+  const v1::DataSpec::Format format = FormatOf(data, file);
+  if (format == v1::DataSpec::FORMAT_IDX) return {file, IdxLabelsFile(file)};
+  if (format == v1::DataSpec::FORMAT_NPY) return NpyFiles(file);
   return {file};
 }
 
@@ -57,9 +98,12 @@ std::vector<std::filesystem::path> CheckInputFiles(const v1::JobSpec& spec) {
   const auto check = [&](const std::string& file, const std::string& key) {
     try {
       if (!file.starts_with('/')) throw Invalid("the path {} must be absolute", file);
+      if (key == "model.exported") return;
       const bool is_data = key.starts_with("data.");
-      for (const auto& part : FilesFor(is_data ? spec.data() : v1::DataSpec(), file)) {
-        CheckReadable(part);
+      const bool images = is_data && FormatOf(spec.data(), file) == v1::DataSpec::FORMAT_IMAGES;
+      for (const auto& part :
+           is_data ? FilesFor(spec.data(), file) : std::vector<std::filesystem::path>{file}) {
+        if (!images || !std::filesystem::is_directory(part)) CheckReadable(part);
         files.push_back(part);
       }
     } catch (const Error& error) {

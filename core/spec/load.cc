@@ -54,6 +54,12 @@ int ItemIndex(const Message& message, const SpecField* list, const std::string& 
   for (int i = 0; name != nullptr && i < size; ++i) {
     const Message& item = reflection->GetRepeatedMessage(message, list, i);
     if (item.GetReflection()->GetString(item, name) == part) return i;
+    // Until a spec is resolved, an input of one column has yet to be named after it.
+    const auto* input = google::protobuf::DynamicCastMessage<v1::Input>(&item);
+    if (input != nullptr && !input->has_name() && input->columns_size() == 1 &&
+        input->columns(0) == part) {
+      return i;
+    }
   }
   throw KeyError(key, "{} is neither a position from 0 nor a name among its {} items", Quoted(part),
                  size);

@@ -80,6 +80,12 @@ void Emit(const Json& value, YAML::Emitter& out) {
 
 nlohmann::ordered_json SpecToJson(const v1::JobSpec& spec) { return SectionToJson(spec); }
 
+std::string YamlText(const std::string& text) {
+  YAML::Emitter out;
+  out << text;
+  return out.c_str();
+}
+
 std::string SpecToYaml(const v1::JobSpec& spec) {
   YAML::Emitter out;
   Emit(SpecToJson(spec), out);

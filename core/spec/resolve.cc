@@ -12,7 +12,6 @@
 #include "core/spec/rules.h"
 
 namespace reprise {
-namespace {
 
 void CheckData(const v1::DataSpec& data) {
   if (data.train().empty() != data.has_generator()) {
@@ -36,8 +35,9 @@ void CheckData(const v1::DataSpec& data) {
   if (data.format() == v1::DataSpec::FORMAT_LINES && !data.has_pattern()) {
     throw KeyError("data.format", "`lines` needs a `pattern` with a named group for each column");
   }
-  for (const std::string& file : data.train()) FormatOf(data, file);
 }
+
+namespace {
 
 void CheckHeadFiles(v1::JobSpec& spec) {
   const v1::DataSpec& data = spec.data();
@@ -110,7 +110,7 @@ void ResolveResources(v1::JobSpec& spec, int cores) {
     throw KeyError("resources.device", "{} is not auto, cpu, cuda or cuda:N", Quoted(device));
   }
   if (resources.has_threads()) return;
-  bool heavy = false;
+  bool heavy = spec.model().has_exported();
   ForEach<v1::Layer>(spec, "", [&](const v1::Layer& layer, const std::string&) {
     heavy |= layer.has_conv() || layer.has_rnn() || layer.has_lstm() || layer.has_gru() ||
              layer.has_tree_lstm() || layer.has_transformer();
@@ -135,6 +135,26 @@ v1::JobSpec Resolve(v1::JobSpec spec, int cores) {
   ResolveRunningText(spec);
   ResolveResources(spec, cores);
   FillDefaults(spec);
+  return spec;
+}
+
+v1::JobSpec ResolveForFiles(v1::JobSpec spec, v1::DataSpec data) {
+  data.clear_generator();
+  data.clear_validation();
+  *data.mutable_train() = data.test();
+  CheckRules(data);
+  CheckData(data);
+  data.clear_train();
+  data.set_validation_fraction(0);
+  // A file's position means something only among as many as the run had.
+  const bool as_many = data.test_size() == spec.data().train_size();
+  *spec.mutable_data() = std::move(data);
+  for (v1::Head& head : *spec.mutable_model()->mutable_heads()) {
+    if (!as_many) head.clear_file();
+  }
+  spec.mutable_model()->clear_transfer();
+  ForEach<v1::Embedding>(spec, "",
+                         [](v1::Embedding& layer, const std::string&) { layer.clear_vectors(); });
   return spec;
 }
 

@@ -19,6 +19,13 @@ v1::JobSpec Resolve(v1::JobSpec spec, int cores);
 v1::JobSpec ResolveResume(const v1::JobSpec& stored, v1::JobSpec changed,
                           const v1::SnapshotSummary& from, std::string_view run);
 
+// A stored spec as it applies to new files, which are the `test` files of `data`. It names no other
+// file that would be read.
+v1::JobSpec ResolveForFiles(v1::JobSpec spec, v1::DataSpec data);
+
+// The part of Resolve's checks that needs no model.
+void CheckData(const v1::DataSpec& data);
+
 // The step at which a run of this spec ends, unless a stopping rule ends it sooner.
 int64_t TotalSteps(const v1::TrainSpec& train, int64_t steps_per_epoch);
 

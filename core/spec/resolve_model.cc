@@ -16,7 +16,7 @@ bool TakesTokens(const v1::Layer& layer) {
 
 // Gives an input of tokens the first layer that turns them into numbers.
 void AddTokenLayer(v1::Input& input) {
-  if (input.has_number() || input.has_image()) return;
+  if (input.has_number() || input.has_date() || input.has_image()) return;
   if (!input.layers().empty() && TakesTokens(input.layers(0))) return;
   google::protobuf::RepeatedPtrField<v1::Layer> layers;
   if (input.has_alphabet()) {
@@ -32,9 +32,10 @@ void AddTokenLayer(v1::Input& input) {
   input.mutable_layers()->Swap(&layers);
 }
 
-void ResolveInput(v1::Input& input, const std::string& key) {
+void ResolveInput(v1::Input& input, const std::string& key, bool exported) {
   const bool one_column = input.columns_size() == 1;
-  if (!one_column && (input.has_text() || input.has_alphabet() || input.has_image())) {
+  if (!one_column &&
+      (input.has_text() || input.has_alphabet() || input.has_image() || input.has_date())) {
     throw KeyError(Subkey(key, "columns"), "`{}` takes one column; give each its own input",
                    KindOf(input));
   }
@@ -52,6 +53,13 @@ void ResolveInput(v1::Input& input, const std::string& key) {
       throw KeyError(Subkey(key, "alphabet.padding"), "needs a `length` to pad to");
     }
   }
+  if (input.image().has_height() != input.image().has_width()) {
+    throw KeyError(Subkey(key, "image"), "needs both `height` and `width`, or neither");
+  }
+  if (input.has_number() && !input.number().has_flag_missing()) {
+    input.mutable_number()->set_flag_missing(!exported);
+  }
+  if (exported) return;
   AddTokenLayer(input);
   if (input.text().ngrams() > 1 && !input.layers(0).has_bag()) {
     throw KeyError(Subkey(key, "text.ngrams"), "n-grams have no order, so they need a `bag` layer");
@@ -140,7 +148,9 @@ void AssignNames(v1::ModelSpec& model) {
 
 void ResolveModel(v1::ModelSpec& model) {
   constexpr int kMaxLayers = 2000;
-  ForEach<v1::Input>(model, "model", ResolveInput);
+  ForEach<v1::Input>(model, "model", [&](v1::Input& input, const std::string& key) {
+    ResolveInput(input, key, model.has_exported());
+  });
   ForEach<v1::Head>(model, "model", [&](v1::Head& head, const std::string& key) {
     ResolveHead(head, key);
     for (const v1::Input& input : model.inputs()) {
@@ -153,6 +163,7 @@ void ResolveModel(v1::ModelSpec& model) {
   });
   int layers = 0;
   ForEach<v1::Layer>(model, "model", [&](v1::Layer& layer, const std::string& key) {
+    if (model.has_exported()) throw KeyError(key, "an exported model takes no layers beside it");
     if (++layers > kMaxLayers) throw KeyError(key, "a model has at most {} layers", kMaxLayers);
     if (layer.has_bag() && !layer.bag().has_sparse()) layer.mutable_bag()->set_sparse(true);
     if (layer.has_embedding()) layer.mutable_embedding()->set_sparse(layer.embedding().sparse());
@@ -164,6 +175,7 @@ void ResolveModel(v1::ModelSpec& model) {
 }
 
 void CheckLayerPatterns(v1::JobSpec& spec) {
+  if (spec.model().has_exported()) return;  // Only its file knows its layers.
   std::vector<std::string> names{kTrunkName};
   const auto collect = [&](const auto& part, const std::string&) { names.push_back(part.name()); };
   ForEach<v1::Input>(spec, "", collect);

@@ -10,7 +10,8 @@
 namespace reprise {
 
 std::vector<v1::Figure> Evaluate(const v1::JobSpec& spec, const Model& model, const Dataset& data,
-                                 std::span<const int64_t> rows, std::string_view split) {
+                                 std::span<const int64_t> rows, std::string_view split,
+                                 const Inspector& inspect) {
   const at::NoGradGuard no_grad;
   const auto& heads = spec.model().heads();
   std::vector<Meter> meters;
@@ -29,6 +30,7 @@ std::vector<v1::Figure> Evaluate(const v1::JobSpec& spec, const Model& model, co
     for (int i = 0; i < heads.size(); ++i) {
       const at::Tensor target = AlignTarget(heads[i], outputs[i], batch.targets[i]);
       meters[i].Add(outputs[i], target);
+      if (inspect) inspect(i, outputs[i], target);
       const double sum = ComputeLoss(heads[i], outputs[i].values, target, 1, pass.kernels).sum;
       losses[i].set_sum(losses[i].sum() + sum);
       losses[i].set_weight(losses[i].weight() + static_cast<double>(batch.targets[i].present));

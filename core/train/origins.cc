@@ -68,10 +68,29 @@ struct Selection {
   }
 };
 
+std::string ReadWeightsFile(const std::string& file) {
+  CheckReadable(file);
+  CheckFitsInMemory(static_cast<double>(std::filesystem::file_size(file)), file);
+  return ReadWholeFile(file, UINTMAX_MAX);
+}
+
+exported::Archive ReadProgram(const Job& job) {
+  const std::string& file = job.spec.model().exported();
+  const std::string read = job.program.empty() ? ReadWeightsFile(file) : "";
+  try {
+    return exported::ReadArchive(job.program.empty() ? read : job.program);
+  } catch (const Error& error) {
+    throw Error(error.code(), "{}: {}", file, error.what());
+  }
+}
+
 }  // namespace
 
 Origins::Origins(const Job& job) : spec_(job.spec.model()) {
   if (!job.parent.empty()) parent_ = ParseSnapshot(job.parent);
+  const bool inherits_program =
+      job.program.empty() && parent_ && parent_->preprocessing.has_program();
+  if (spec_.has_exported() && !inherits_program) archive_ = ReadProgram(job);
   for (const v1::Transfer& transfer : spec_.transfer()) {
     if (transfer.has_run()) {
       if (job.transfers.size() <= transfers_.size()) {
@@ -80,12 +99,9 @@ Origins::Origins(const Job& job) : spec_(job.spec.model()) {
       transfers_.push_back(ParseSnapshot(job.transfers[transfers_.size()]));
       continue;
     }
-    CheckReadable(transfer.file());
-    CheckFitsInMemory(static_cast<double>(std::filesystem::file_size(transfer.file())),
-                      transfer.file());
+    const std::string& bytes = files_.emplace_back(ReadWeightsFile(transfer.file()));
     try {
-      transfers_.push_back(
-          ImportWeights(files_.emplace_back(ReadWholeFile(transfer.file(), UINTMAX_MAX))));
+      transfers_.push_back(ImportWeights(bytes));
     } catch (const Error& error) {
       throw Invalid("{}: {}", transfer.file(), error.what());
     }
@@ -96,6 +112,11 @@ v1::Preprocessing Origins::Preprocessing() const {
   // The first entry of a name counts, so the latest transfer goes first and the parent last.
   v1::Preprocessing inherited;
   for (int i = spec_.transfer_size() - 1; i >= 0; --i) {
+    if (spec_.has_exported()) {
+      // Which of a program's weights meet which column is unknown, so names alone decide.
+      inherited.MergeFrom(transfers_[i].preprocessing);
+      continue;
+    }
     const Selection selection{spec_.transfer(i), transfers_[i]};
     const auto inherit = [&](const auto& parts, auto& out) {
       for (const auto& part : parts) {
@@ -107,11 +128,17 @@ v1::Preprocessing Origins::Preprocessing() const {
     inherit(spec_.inputs(), *inherited.mutable_inputs());
     inherit(spec_.heads(), *inherited.mutable_heads());
   }
+  inherited.clear_program();
   if (parent_) inherited.MergeFrom(parent_->preprocessing);
+  if (archive_) *inherited.mutable_program() = archive_->program;
+  if (!spec_.has_exported()) inherited.clear_program();
   return inherited;
 }
 
 void Origins::LoadInto(Model& model, const Notes& notes) const {
+  for (size_t i = 0; archive_ && i < archive_->values.size(); ++i) {
+    model.parameters()[i].value.detach().copy_(archive_->values[i]);
+  }
   if (parent_) {
     const std::vector<std::string> fresh = LoadWeights(model, parent_->model);
     if (fresh.size() == model.parameters().size()) {

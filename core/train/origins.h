@@ -5,13 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "core/model/exported/archive.h"
 #include "core/model/model.h"
 #include "core/snapshot/contents.h"
 #include "core/train/trainer.h"
 
 namespace reprise {
 
-// The trained weights that a run takes over at step 0: a fork's parent, then `model.transfer`.
+// The trained weights that a run takes over at step 0: those of an exported model's file, then a
+// fork's parent, then `model.transfer`.
 class Origins {
  public:
   // The job must outlive this.
@@ -23,6 +25,7 @@ class Origins {
 
  private:
   const v1::ModelSpec& spec_;
+  std::optional<exported::Archive> archive_;
   std::optional<SnapshotContents> parent_;
   std::deque<std::string> files_;
   std::vector<SnapshotContents> transfers_;

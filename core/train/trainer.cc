@@ -40,7 +40,7 @@ Outcome TrainOn(at::Device device, const Job& job, Observer& observer) {
   if (kernels::UsesBf16() && !kernels::HasBf16Instructions()) {
     notes("this processor only imitates bf16, which is slower than fp32");
   }
-  const Fingerprints files = FingerprintData(spec.data());
+  Fingerprints files = FingerprintData(spec.data());
   std::optional<SnapshotContents> resumed;
   std::optional<Origins> origins;
   if (job.resume) {
@@ -52,11 +52,15 @@ Outcome TrainOn(at::Device device, const Job& job, Observer& observer) {
 
   const Dataset data =
       LoadDataset(spec, resumed ? resumed->preprocessing : origins->Preprocessing(), notes);
+  AddImages(data.images_hash, files);
+  if (resumed && !job.resume_is_inherited) CheckSameData(files, resumed->progress.files());
   TrainingState state(spec, data.preprocessing, device, notes);
   if (resumed) state.Restore(*resumed, job.resume_is_inherited);
   if (origins) origins->LoadInto(state.model, notes);
   origins.reset();
   state.model.Initialize(spec.seed());
+
+  observer.OnBuilt(data.preprocessing, state.model.outline());
 
   std::string best = Reconcile(job, files, state.progress, notes);
   TrainingLoop loop(spec, data, state, observer, std::move(best),

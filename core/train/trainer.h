@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "reprise/v1/snapshot.pb.h"
 #include "reprise/v1/spec.pb.h"
 #include "reprise/v1/training.pb.h"
 
@@ -38,6 +39,9 @@ struct Job {
   std::string parent;
   // Read only at step 0. The snapshot for each entry of `model.transfer`; empty for a file's.
   std::vector<std::string> transfers;
+  // Read only at step 0. The bytes of `model.exported`. Where they are empty, a fork takes its
+  // parent's program, and any other run reads the file.
+  std::string program;
 };
 
 // Receives what a run produces, in order, on the thread that called Train. Everything about a step
@@ -46,6 +50,9 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
+  // What was fitted, and a line for each layer.
+  virtual void OnBuilt(const v1::Preprocessing& /*fitted*/,
+                       const std::vector<std::string>& /*outline*/) {}
   virtual void OnStart(const v1::TrainingPlan& plan) = 0;
   // Called several times a step, and a step may take 20 µs. `system/` series hold doubles; `lr`
   // does too, and most others are exact in a float.

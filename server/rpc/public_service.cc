@@ -15,6 +15,7 @@
 #include "server/runs/history.h"
 #include "server/runs/resume.h"
 #include "server/runs/submit.h"
+#include "server/runs/tasks.h"
 
 namespace reprise {
 namespace {
@@ -43,6 +44,11 @@ worker::v1::Generation GenerationOf(const v1::GenerateTextRequest& request) {
   generation.set_temperature(request.temperature());
   generation.set_seed(request.seed());
   return generation;
+}
+
+void ParseOutput(const std::string& output, google::protobuf::Message& result) {
+  if (!result.ParseFromString(output))
+    throw Error(Code::kInternal, "a worker's result is malformed");
 }
 
 class PublicService final : public v1::RepriseService::Service, private Backend {
@@ -173,11 +179,46 @@ class PublicService final : public v1::RepriseService::Service, private Backend 
   Status GenerateText(ServerContext* context, const v1::GenerateTextRequest* request,
                       v1::GenerateTextResponse* response) override {
     return Serve(*context, *request, [&] {
-      Work work = WorkOnSnapshot(request->run(), request->checkpoint());
+      Work work = WorkOnSnapshot(store, request->run(), request->checkpoint());
       *work.assignment.mutable_generation() = GenerationOf(*request);
-      tasks.Run(
-          std::move(work), [&](const std::string& text) { response->mutable_text()->append(text); },
-          [&] { return context->IsCancelled(); });
+      response->set_text(Await(std::move(work), *context));
+    });
+  }
+
+  Status InferSpec(ServerContext* context, const v1::InferSpecRequest* request,
+                   v1::InferSpecResponse* response) override {
+    return Serve(*context, *request,
+                 [&] { response->set_yaml(Await(InferenceWork(*request), *context)); });
+  }
+
+  Status DryRun(ServerContext* context, const v1::DryRunRequest* request,
+                v1::DryRunResponse* response) override {
+    return Serve(*context, *request, [&] {
+      ParseOutput(Await(DryRunWork(store, *request, dispatcher.cores()), *context),
+                  *response->mutable_report());
+    });
+  }
+
+  Status Predict(ServerContext* context, const v1::PredictRequest* request,
+                 ServerWriter<v1::PredictResponse>* writer) override {
+    return Serve(*context, *request, [&] {
+      Work work = WorkOnFiles(store, request->subject());
+      work.assignment.mutable_prediction();
+      const auto send = [&](const std::string& part) {
+        v1::PredictResponse response;
+        ParseOutput(part, *response.mutable_predictions());
+        Send(*writer, response);
+      };
+      tasks.Run(std::move(work), send, [&] { return context->IsCancelled(); });
+    });
+  }
+
+  Status Evaluate(ServerContext* context, const v1::EvaluateRequest* request,
+                  v1::EvaluateResponse* response) override {
+    return Serve(*context, *request, [&] {
+      Work work = WorkOnFiles(store, request->subject());
+      work.assignment.mutable_evaluation();
+      ParseOutput(Await(std::move(work), *context), *response->mutable_evaluation());
     });
   }
 
@@ -215,14 +256,13 @@ class PublicService final : public v1::RepriseService::Service, private Backend 
     return store.Read([&](Connection& db) { return Describe(db, id); });
   }
 
-  // The start of a task that uses a trained model.
-  Work WorkOnSnapshot(const std::string& reference, const std::string& checkpoint) {
-    const v1::Run run =
-        store.Read([&](Connection& db) { return LoadRun(db, FindRun(db, reference)).run; });
-    Work work;
-    *work.assignment.mutable_spec() = run.spec();
-    work.inputs[kSnapshotInput] = HoldSnapshot(store, run.id(), checkpoint).blob;
-    return work;
+  // All of a task's output.
+  std::string Await(Work work, const ServerContext& context) {
+    std::string output;
+    tasks.Run(
+        std::move(work), [&](const std::string& part) { output += part; },
+        [&] { return context.IsCancelled(); });
+    return output;
   }
 
   const int64_t start_time_ms_ = NowMs();

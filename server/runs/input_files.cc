@@ -66,7 +66,8 @@ void RestampSameData(v1::Run& run) {
   google::protobuf::RepeatedPtrField<v1::FileStamp> stamps;
   for (const auto& file : files) {
     const v1::FileStamp& stamp = *stamps.Add() = Stamp(file);
-    if (!IsStamped(run, stamp) && !WasTrainedOn(run, file)) {
+    // The trainer checks a folder of images, once it has read them.
+    if (!IsStamped(run, stamp) && !is_directory(file) && !WasTrainedOn(run, file)) {
       throw Error(
           Code::kFailedPrecondition,
           "{0} has changed: it is not the data on which run {1} has trained; put that back, "

@@ -1,7 +1,10 @@
 #include "server/runs/submit.h"
 
+#include <fstream>
+
 #include "common/os/clock.h"
 #include "common/rpc/protocol.h"
+#include "core/base/file.h"
 #include "core/spec/resolve.h"
 #include "server/runs/input_files.h"
 #include "server/runs/transitions.h"
@@ -30,8 +33,24 @@ void HoldTransfers(Connection& db, v1::Run& run) {
   }
 }
 
-// `prepare` completes the new run, and returns the reason that it is queued.
+// From here on the run has its own copy of an exported model's file.
+BlobHold StoreProgram(Store& store, const std::string& file) {
+  if (!file.starts_with('/')) throw Invalid("model.exported: the path {} must be absolute", file);
+  CheckReadable(file);
+  BlobHold blob;
+  std::ifstream input(file, std::ios::binary);
+  std::string chunk(kPayloadBytes, '\0');
+  while (input.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
+    store.blobs().Append(blob, std::string_view(chunk).substr(0, input.gcount()));
+  }
+  if (!input.eof() || !blob) throw Invalid("model.exported: {} is empty or cannot be read", file);
+  return blob;
+}
+
+// `prepare` completes the new run, and returns the reason that it is queued. A fork that names its
+// `parent`'s exported model finds that in the parent's snapshot.
 int64_t Enqueue(Store& store, const v1::JobSpec& spec, const std::string& request_id, int cores,
+                const std::optional<std::string>& parent,
                 absl::FunctionRef<std::string(Connection&, v1::Run&)> prepare) {
   // Before any check: a retry must succeed even where a file has since gone.
   const auto find_repeat = [&](Connection& db) { return FindRequest(db, request_id); };
@@ -42,6 +61,12 @@ int64_t Enqueue(Store& store, const v1::JobSpec& spec, const std::string& reques
   *run.mutable_spec() = Resolve(spec, cores);
   RequireRunnable(run.spec(), cores);
   StampInputs(run);
+  const auto is_inherited = [&](Connection& db) {
+    return parent && LoadRun(db, FindRun(db, *parent)).run.spec().model().exported() ==
+                         spec.model().exported();
+  };
+  const bool new_program = spec.model().has_exported() && !store.Read(is_inherited);
+  const BlobHold program = new_program ? StoreProgram(store, spec.model().exported()) : nullptr;
   run.set_name(run.spec().name());
   run.set_experiment(run.spec().experiment());
   *run.mutable_tags() = run.spec().tags();
@@ -50,6 +75,7 @@ int64_t Enqueue(Store& store, const v1::JobSpec& spec, const std::string& reques
     if (const auto id = find_repeat(db)) return *id;
     run.set_id(InsertRun(db, request_id));
     HoldTransfers(db, run);
+    if (program) AddRunInput(db, run.id(), kProgramInput, *program);
     Transition(db, record, v1::RUN_STATE_QUEUED, prepare(db, run));
     return run.id();
   });
@@ -69,7 +95,7 @@ void RequireRunnable(const v1::JobSpec& spec, int cores) {
 }
 
 int64_t Submit(Store& store, const v1::SubmitRunRequest& request, int cores) {
-  return Enqueue(store, request.spec(), request.request_id(), cores,
+  return Enqueue(store, request.spec(), request.request_id(), cores, std::nullopt,
                  [](Connection&, v1::Run&) { return "submitted"; });
 }
 
@@ -83,6 +109,9 @@ int64_t Fork(Store& store, const v1::ForkRunRequest& request, int cores) {
     run.mutable_parent()->set_step(from.step());
     run.mutable_parent()->set_keep_state(request.keep_state());
     if (request.keep_state()) {
+      if (LoadRun(db, parent).run.spec().model().exported() != run.spec().model().exported()) {
+        throw Invalid("a fork that keeps its state cannot change model.exported");
+      }
       const int64_t end = TotalSteps(run.spec().train(), from.info.summary().steps_per_epoch());
       if (end <= from.step()) {
         throw Invalid(
@@ -101,7 +130,7 @@ int64_t Fork(Store& store, const v1::ForkRunRequest& request, int cores) {
     }
     return fmt::format("forked from run {} at step {}", parent, from.step());
   };
-  return Enqueue(store, request.spec(), request.request_id(), cores, inherit);
+  return Enqueue(store, request.spec(), request.request_id(), cores, request.run(), inherit);
 }
 
 }  // namespace reprise

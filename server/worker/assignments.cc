@@ -5,7 +5,10 @@
 
 #include "common/rpc/protocol.h"
 #include "common/text/printable.h"
+#include "core/apply/apply.h"
+#include "core/apply/dry_run.h"
 #include "core/base/error.h"
+#include "core/data/infer/infer.h"
 #include "core/train/generate.h"
 #include "core/train/trainer.h"
 
@@ -53,21 +56,26 @@ class Reporter : public Observer {
   Outbox& outbox_;
 };
 
-Outcome RunTraining(FetchedWork& work, Outbox& outbox) {
+Job JobOf(FetchedWork& work) {
   const worker::v1::Training& training = work.assignment.training();
   Job job{.spec = work.assignment.spec(),
           .best = std::move(work.inputs[kBestInput]),
           .resume_is_inherited = training.resume_is_inherited(),
           .extensions = training.extensions(),
-          .parent = std::move(work.inputs[kParentInput])};
+          .parent = std::move(work.inputs[kParentInput]),
+          .program = std::move(work.inputs[kProgramInput])};
   if (training.has_resume()) {
     job.resume = Snapshot{training.resume(), std::move(work.inputs[kSnapshotInput])};
   }
   for (int i = 0; i < job.spec.model().transfer_size(); ++i) {
     job.transfers.push_back(std::move(work.inputs[TransferInput(i)]));
   }
+  return job;
+}
+
+Outcome RunTraining(FetchedWork& work, Outbox& outbox) {
   Reporter reporter(outbox);
-  return Train(job, reporter);
+  return Train(JobOf(work), reporter);
 }
 
 void AddOutput(Outbox& outbox, std::string_view bytes) {
@@ -87,16 +95,38 @@ void RunGeneration(FetchedWork& work, Outbox& outbox) {
                               .seed = task.seed()}));
 }
 
+void RunPrediction(FetchedWork& work, Outbox& outbox) {
+  Predict(work.assignment.spec(), work.inputs[kSnapshotInput], [&](const v1::Predictions& part) {
+    if (part.ByteSizeLong() > kPayloadBytes)
+      throw Invalid("one row's prediction is over the limit of 1 MB");
+    AddOutput(outbox, part.SerializeAsString());
+  });
+}
+
 }  // namespace
 
 worker::v1::Ending Perform(FetchedWork work, Outbox& outbox) {
   Outcome outcome{.finished = true};
+  const v1::JobSpec& spec = work.assignment.spec();
   switch (work.assignment.kind_case()) {
     case worker::v1::Assignment::kTraining:
       outcome = RunTraining(work, outbox);
       break;
     case worker::v1::Assignment::kGeneration:
       RunGeneration(work, outbox);
+      break;
+    case worker::v1::Assignment::kInference:
+      AddOutput(outbox, InferSpec(spec, work.assignment.inference().target(),
+                                  work.assignment.inference().task()));
+      break;
+    case worker::v1::Assignment::kDryRun:
+      AddOutput(outbox, DryRun(JobOf(work)).SerializeAsString());
+      break;
+    case worker::v1::Assignment::kPrediction:
+      RunPrediction(work, outbox);
+      break;
+    case worker::v1::Assignment::kEvaluation:
+      AddOutput(outbox, EvaluateSnapshot(spec, work.inputs[kSnapshotInput]).SerializeAsString());
       break;
     case worker::v1::Assignment::KIND_NOT_SET:
       throw Error(Code::kUnimplemented, "this worker is older than its server");

@@ -2,7 +2,7 @@ find_package(ZLIB REQUIRED)
 
 reprise_test(core_test
   FOLDERS support spec data model train
-  LIBRARIES reprise_core reprise_data reprise_kernels torch ZLIB::ZLIB)
+  LIBRARIES reprise_core reprise_data reprise_kernels torch ZLIB::ZLIB reprise_test_files)
 
 # The kernels again, as built for processors with less than this one has.
 foreach(isa IN ITEMS AVX2 SSE41)

@@ -131,8 +131,9 @@ TEST_F(Submitting, AHostileNameStaysText) {
 
 TEST_F(Submitting, EachVerbHasAnExampleAndWrongUsageStartsNoServer) {
   for (const std::string verb :
-       {"submit", "watch", "logs", "wait", "stop", "resume", "fork", "list", "show", "metrics",
-        "checkpoints", "export", "generate", "delete", "restore", "gc", "server"}) {
+       {"submit",   "watch",    "logs",    "wait",        "stop",   "resume", "fork",
+        "list",     "show",     "metrics", "checkpoints", "export", "init",   "predict",
+        "evaluate", "generate", "delete",  "restore",     "gc",     "server"}) {
     EXPECT_THAT(Ok({verb, "--help"}), ContainsRegex("EXAMPLES:.*reprise " + verb));
     EXPECT_EQ(Cli({verb, "--no-such-option"}).status, 2) << verb;
   }

@@ -71,9 +71,33 @@ at::Tensor GatherImages(const Column& column, const v1::Fitted& fitted, const v1
   return images;
 }
 
-Flow GatherInput(const Column& column, const v1::Input& input, std::span<const int64_t> rows) {
+// Each value as it is, then how far each of its numbers has come through each bin, about 0.
+at::Tensor WithBins(const at::Tensor& numbers, const v1::Fitted& fitted) {
+  at::Tensor encoded = NewTensorLike(numbers, NumbersWidth(fitted));
+  const kernels::Matrix in = AsMatrix(numbers);
+  float* out = Floats(encoded);
+  for (int64_t row = 0; row < in.rows; ++row) {
+    out = std::copy_n(in.Row(row), in.cols, out);
+    for (int c = 0; c < fitted.bins_size(); ++c) {
+      const float value = in.Row(row)[c];
+      const float* edges = fitted.bins(c).edges().data();
+      const int count = fitted.bins(c).edges_size() - 1;
+#pragma omp simd
+      for (int i = 0; i < count; ++i) {
+        const float share = (value - edges[i]) / (edges[i + 1] - edges[i]);
+        out[i] = (share < 0 ? 0 : share > 1 ? 1 : share) - 0.5F;
+      }
+      out += count;
+    }
+  }
+  return encoded;
+}
+
+Flow GatherInput(const Column& column, const v1::Input& input, const v1::Fitted& fitted,
+                 std::span<const int64_t> rows) {
   const int64_t steps = LongestRow(column, rows);
-  Flow flow{Gather(column, rows, steps, !input.has_number(), 0)};
+  Flow flow{Gather(column, rows, steps, !input.has_number() && !input.has_date(), 0)};
+  if (!fitted.bins().empty()) flow.values = WithBins(flow.values, fitted);
   if (input.has_category()) flow.values = flow.values.view({std::ssize(rows), -1});
   if (std::ranges::any_of(rows, [&](int64_t row) { return column.length(row) != steps; })) {
     for (const int64_t row : rows) flow.lengths.push_back(column.length(row));
@@ -91,6 +115,12 @@ int64_t CountPresent(const at::Tensor& target) {
 
 }  // namespace
 
+int64_t NumbersWidth(const v1::Fitted& fitted) {
+  int64_t width = fitted.mean_size() + fitted.flagged_size();
+  for (const v1::Bins& bins : fitted.bins()) width += bins.edges_size() - 1;
+  return width;
+}
+
 Batch MakeBatch(const Dataset& data, const v1::ModelSpec& model, std::span<const int64_t> rows,
                 Random* augmentation) {
   Batch batch;
@@ -104,7 +134,8 @@ Batch MakeBatch(const Dataset& data, const v1::ModelSpec& model, std::span<const
       batch.inputs.push_back({GatherImages(column, data.preprocessing.inputs(i),
                                            model.inputs(i).image(), rows, augmentation)});
     } else {
-      batch.inputs.push_back(GatherInput(column, model.inputs(i), rows));
+      batch.inputs.push_back(
+          GatherInput(column, model.inputs(i), data.preprocessing.inputs(i), rows));
     }
   }
   for (size_t i = 0; i < data.targets.size(); ++i) {

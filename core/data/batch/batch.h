@@ -37,6 +37,9 @@ struct Batch {
   std::vector<Target> targets;
 };
 
+// The numbers in one value of an input of numbers or dates: its own, their flags and their bins.
+int64_t NumbersWidth(const v1::Fitted& fitted);
+
 // Gathers rows of a data set. Images are flipped and shifted if there is an `augmentation`.
 Batch MakeBatch(const Dataset& data, const v1::ModelSpec& model, std::span<const int64_t> rows,
                 Random* augmentation = nullptr);

@@ -56,9 +56,9 @@ void ScaleNumbers(Column& column, bool standardize, const Preparation& work) {
   }
 }
 
-void FillMissing(Column& column, const Preparation& work) {
+void FillMissing(Column& column, bool flag, const Preparation& work) {
   const int64_t width = column.width();
-  if (work.fitting()) {
+  if (flag && work.fitting()) {
     std::vector<uint8_t> lacking(width);
     ForEachValue(column, work.fit_rows, [&](int64_t value) {
       for (int64_t c = 0; c < width; ++c) {

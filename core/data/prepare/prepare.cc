@@ -26,7 +26,8 @@ void PrepareNumbers(const v1::NumberInput& spec, Column& column, const Preparati
   }
   SettleLayout(column, work);
   ScaleNumbers(column, spec.standardize(), work);
-  FillMissing(column, work);
+  if (spec.has_bins() && work.fitting()) FitBins(column, spec.bins(), work);
+  FillMissing(column, spec.flag_missing(), work);
 }
 
 void PrepareCategories(const v1::CategoryInput& spec, Column& column, const Preparation& work) {
@@ -69,6 +70,10 @@ void SettleLayout(const Column& column, const Preparation& work) {
                   fitted.extent() == v1::Fitted::EXTENT_EXAMPLE ? "values" : "lists",
                   fitted.shape(), column.is_list() ? "lists" : "values", column.shape);
   }
+  // New data may break a length that all the fitted rows shared.
+  for (int64_t row = 0; fitted.has_steps() && row < column.rows; ++row) {
+    if (column.length(row) != fitted.steps()) fitted.clear_steps();
+  }
 }
 
 void PrepareInput(const v1::Input& input, Column& column, const Preparation& work) {
@@ -84,6 +89,12 @@ void PrepareInput(const v1::Input& input, Column& column, const Preparation& wor
       return PrepareAlphabet(input.alphabet(), column, work);
     case v1::Input::kImage:
       return MeasureImages(column, work);
+    case v1::Input::kDate: {
+      DatesToNumbers(input.date(), column, work);
+      v1::NumberInput numbers;
+      numbers.set_flag_missing(true);
+      return PrepareNumbers(numbers, column, work);
+    }
     case v1::Input::kNumber:
     case v1::Input::KIND_NOT_SET:
       return PrepareNumbers(input.number(), column, work);

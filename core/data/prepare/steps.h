@@ -11,8 +11,13 @@ void SettleLayout(const Column& column, const Preparation& work);
 
 // Scales numbers to zero mean and unit deviation, or leaves them, and keeps missing ones NaN.
 void ScaleNumbers(Column& column, bool standardize, const Preparation& work);
-// Replaces missing numbers by the mean, and adds a flag for each that training rows ever lack.
-void FillMissing(Column& column, const Preparation& work);
+// Replaces missing numbers by the mean. With `flag`, adds one for each that training rows ever
+// lack.
+void FillMissing(Column& column, bool flag, const Preparation& work);
+// Fits the edges of each number's bins. Numbers are spread over them once a batch is gathered.
+void FitBins(const Column& column, int64_t bins, const Preparation& work);
+// Replaces each date's text by the numbers that DateInput describes.
+void DatesToNumbers(const v1::DateInput& spec, Column& column, const Preparation& work);
 // Fits each channel's mean and deviation. Pixels stay bytes until a batch is gathered.
 void MeasureImages(Column& column, const Preparation& work);
 

@@ -1,9 +1,8 @@
 #include "core/data/read/arrow_table.h"
 
 #include <arrow/array.h>
-#include <arrow/array/concatenate.h>
+#include <arrow/record_batch.h>
 #include <arrow/scalar.h>
-#include <arrow/table.h>
 
 #include <cmath>
 
@@ -14,25 +13,52 @@
 namespace reprise {
 namespace {
 
+// One list: some of an array's values.
+struct ArrowList {
+  const arrow::Array* values = nullptr;
+  int64_t first = 0;
+  int64_t length = 0;
+};
+
+// Has no `values` where the array does not hold lists.
+ArrowList ListAt(const arrow::Array& array, int64_t i) {
+  const auto of = [&](const auto& lists) -> ArrowList {
+    return {lists.values().get(), lists.value_offset(i),
+            lists.IsValid(i) ? lists.value_length(i) : 0};
+  };
+  switch (array.type_id()) {
+    case arrow::Type::LIST:
+      return of(static_cast<const arrow::ListArray&>(array));
+    case arrow::Type::LARGE_LIST:
+      return of(static_cast<const arrow::LargeListArray&>(array));
+    case arrow::Type::FIXED_SIZE_LIST:
+      return of(static_cast<const arrow::FixedSizeListArray&>(array));
+    default:
+      return {};
+  }
+}
+
 // Converts one Arrow array to a Column.
 class ArrowConverter {
  public:
-  ArrowConverter(const Request& request, const Reading& reading)
-      : request_(request), reading_(reading), cells_(reading.data, reading.data.decimal() == ",") {}
+  ArrowConverter(const Request& request, const Reading& reading, int64_t first_row)
+      : request_(request),
+        reading_(reading),
+        first_row_(first_row),
+        cells_(reading.data, reading.data.decimal() == ",") {}
 
   Column Convert(const arrow::Array& array) {
-    if (array.type_id() == arrow::Type::NA) return {.rows = array.length()};
-    const auto* lists = dynamic_cast<const arrow::ListArray*>(&array);
-    column_ = lists != nullptr ? ListColumn(InnerWidth(*lists->values())) : ScalarColumn();
+    if (array.type_id() == arrow::Type::NA || array.length() == 0) return {.rows = array.length()};
+    const arrow::Array* steps = ListAt(array, 0).values;
+    column_ = steps != nullptr ? ListColumn(InnerWidth(*steps)) : ScalarColumn();
     for (int64_t row = 0; row < array.length(); ++row) {
-      if (lists == nullptr) {
+      if (steps == nullptr) {
         AddValue(array, row);
         ++column_.rows;
         continue;
       }
-      for (int i = 0; lists->IsValid(row) && i < lists->value_length(row); ++i) {
-        AddStep(*lists->values(), lists->value_offset(row) + i);
-      }
+      const ArrowList list = ListAt(array, row);
+      for (int64_t i = 0; i < list.length; ++i) AddStep(*steps, list.first + i);
       column_.EndList();
     }
     return std::move(column_);
@@ -40,28 +66,29 @@ class ArrowConverter {
 
  private:
   static int64_t InnerWidth(const arrow::Array& steps) {
-    const auto* lists = dynamic_cast<const arrow::ListArray*>(&steps);
-    for (int64_t i = 0; lists != nullptr && i < lists->length(); ++i) {
-      if (lists->value_length(i) > 0) return lists->value_length(i);
+    for (int64_t i = 0; i < steps.length(); ++i) {
+      const ArrowList list = ListAt(steps, i);
+      if (list.values == nullptr) break;
+      if (list.length > 0) return list.length;
     }
     return 1;
   }
 
   Error Fault(std::string_view cause) const {
-    return Invalid("{}, row {}, column {}: {}", reading_.file, column_.rows + 1,
+    return Invalid("{}, row {}, column {}: {}", reading_.file, first_row_ + column_.rows + 1,
                    Quoted(request_.column), cause);
   }
 
   void AddStep(const arrow::Array& steps, int64_t step) {
-    const auto* lists = dynamic_cast<const arrow::ListArray*>(&steps);
-    if (lists == nullptr) return AddValue(steps, step);
-    if (lists->IsValid(step) && lists->value_length(step) != column_.width()) {
-      throw Fault(fmt::format("a step has {} values, but the first has {}",
-                              lists->value_length(step), column_.width()));
+    const ArrowList list = ListAt(steps, step);
+    if (list.values == nullptr) return AddValue(steps, step);
+    if (steps.IsValid(step) && list.length != column_.width()) {
+      throw Fault(
+          fmt::format("a step has {} values, but the first has {}", list.length, column_.width()));
     }
     for (int64_t i = 0; i < column_.width(); ++i) {
-      if (lists->IsValid(step)) {
-        AddValue(*lists->values(), lists->value_offset(step) + i);
+      if (steps.IsValid(step)) {
+        AddValue(*list.values, list.first + i);
       } else {
         AddText("");
       }
@@ -77,8 +104,19 @@ class ArrowConverter {
         return AddNumber(static_cast<const arrow::DoubleArray&>(array).Value(i));
       case arrow::Type::INT64:
         return AddNumber(static_cast<const arrow::Int64Array&>(array).Value(i));
+      case arrow::Type::LARGE_STRING:
+        return AddText(static_cast<const arrow::LargeStringArray&>(array).GetView(i));
+      case arrow::Type::FLOAT:
+        return AddNumber(static_cast<const arrow::FloatArray&>(array).Value(i));
+      case arrow::Type::INT32:
+        return AddNumber(static_cast<const arrow::Int32Array&>(array).Value(i));
+      case arrow::Type::DICTIONARY: {
+        const auto& codes = static_cast<const arrow::DictionaryArray&>(array);
+        return AddValue(*codes.dictionary(), codes.GetValueIndex(i));
+      }
       default:
-        if (arrow::is_nested(array.type_id())) {
+        if (arrow::is_nested(array.type_id()) || arrow::is_base_binary_like(array.type_id()) ||
+            array.type_id() == arrow::Type::FIXED_SIZE_BINARY) {
           throw Fault("a value of the type " + array.type()->ToString() + " cannot be read");
         }
         AddText(Unwrap(array.GetScalar(i), reading_.file)->ToString());
@@ -106,23 +144,22 @@ class ArrowConverter {
 
   const Request& request_;
   const Reading& reading_;
+  int64_t first_row_;
   CellReader cells_;
   Column column_;
 };
 
 }  // namespace
 
-void DeliverArrowTable(const arrow::Table& table, const Reading& reading) {
-  if (table.num_rows() == 0) return;
-  const std::vector<std::string> names = table.ColumnNames();
+std::vector<Column> ConvertArrowBatch(const arrow::RecordBatch& batch, int64_t first_row,
+                                      const Reading& reading) {
+  const std::vector<std::string> names = batch.schema()->field_names();
   std::vector<Column> chunk;
   for (const Request& request : reading.requests) {
-    const auto pieces =
-        table.column(static_cast<int>(FindColumn(request.column, names, reading.file)));
-    const auto array = Unwrap(arrow::Concatenate(pieces->chunks()), reading.file);
-    chunk.push_back(ArrowConverter(request, reading).Convert(*array));
+    const auto position = static_cast<int>(FindColumn(request.column, names, reading.file));
+    chunk.push_back(ArrowConverter(request, reading, first_row).Convert(*batch.column(position)));
   }
-  reading.sink(std::move(chunk), 0);
+  return chunk;
 }
 
 }  // namespace reprise

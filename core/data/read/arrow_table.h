@@ -6,8 +6,9 @@
 
 namespace reprise {
 
-// Hands over the requested columns of a table that Arrow has typed: numbers, text, lists of
-// either, and lists of lists of numbers.
-void DeliverArrowTable(const arrow::Table& table, const Reading& reading);
+// The requested columns of rows that Arrow has typed: numbers, text, dates, lists of any, and lists
+// of lists of numbers. `first_row` is their place in the file, for messages.
+std::vector<Column> ConvertArrowBatch(const arrow::RecordBatch& batch, int64_t first_row,
+                                      const Reading& reading);
 
 }  // namespace reprise

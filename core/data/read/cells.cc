@@ -8,6 +8,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -45,6 +46,12 @@ std::string_view Trimmed(std::string_view cell) {
   return cell;
 }
 
+bool MeansMissing(std::string_view cell) {
+  constexpr std::array kWords{"NA", "N/A", "#N/A", "NaN", "NaT", "null", "?"};
+  return std::ranges::any_of(kWords,
+                             [&](const char* word) { return absl::EqualsIgnoreCase(cell, word); });
+}
+
 std::string NotANumber(std::string_view cell) {
   return fmt::format(
       "{} is not a number that a float holds. Mend it, list it under data.missing, or read the "
@@ -59,13 +66,13 @@ bool CellReader::IsMissing(std::string_view cell) const {
   return cell.empty() || std::ranges::find(missing_, cell) != missing_.end();
 }
 
-std::optional<float> CellReader::Number(std::string_view cell) const {
+std::optional<float> CellReader::AnyNumber(std::string_view cell) const {
   cell = Trimmed(cell);
   if (IsMissing(cell)) return NAN;
   std::optional<double> number = decimal_comma_ ? std::nullopt : ParseNumber(cell);
   if (!number) {
     const auto is = [&](std::string_view word) { return absl::EqualsIgnoreCase(cell, word); };
-    if (is("NA") || is("N/A") || is("#N/A") || is("NaN") || is("null") || is("?")) return NAN;
+    if (MeansMissing(cell)) return NAN;
     if (is("true") || is("false")) return is("true") ? 1.0F : 0.0F;
     number = ParseFormatted(cell, decimal_comma_);
   }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <charconv>
+#include <cmath>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,11 +19,19 @@ class CellReader {
   CellReader(const v1::DataSpec& data, bool decimal_comma);
 
   // NaN for a missing value; nothing for text that is no number.
-  std::optional<float> Number(std::string_view cell) const;
+  std::optional<float> Number(std::string_view cell) const {
+    // Most cells are plain, and a large file's time goes here.
+    double number = 0;
+    const auto [end, error] = std::from_chars(cell.begin(), cell.end(), number);
+    const bool plain = error == std::errc() && end == cell.end() && !decimal_comma_ &&
+                       missing_.empty() && std::abs(number) <= std::numeric_limits<float>::max();
+    return plain ? static_cast<float>(number) : AnyNumber(cell);
+  }
   // The word's code, or kMissing.
   int32_t Word(std::string_view cell, Dictionary& dictionary) const;
 
  private:
+  std::optional<float> AnyNumber(std::string_view cell) const;
   bool IsMissing(std::string_view cell) const;
 
   std::vector<std::string> missing_;
@@ -29,6 +40,9 @@ class CellReader {
 
 // A cell without the white space around it.
 std::string_view Trimmed(std::string_view cell);
+
+// Whether a cell is one of the usual words for an absent number or date, such as `NA`.
+bool MeansMissing(std::string_view cell);
 
 // The advice for a cell of a number column that is no number.
 std::string NotANumber(std::string_view cell);

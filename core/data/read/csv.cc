@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <deque>
 #include <future>
-#include <thread>
 
 #include "core/base/text.h"
 #include "core/data/read/arrow_status.h"
@@ -141,20 +140,25 @@ void ReadCsv(const Reading& reading) {
   const size_t sample = more ? buffer.find_last_of("\r\n") + 1 : 0;
   const CsvLayout layout = FindCsvLayout(
       std::string_view(buffer).substr(0, sample > 0 ? sample : buffer.size()), reading);
+  if (reading.take_names) return reading.take_names(layout.names);
   int64_t line = 1 + CountLineBreaks(std::string_view(buffer).substr(0, layout.body_offset));
   buffer.erase(0, layout.body_offset);
 
   // Blocks are converted side by side and delivered in order.
   const CsvConverter converter(layout, reading);
-  const size_t at_once = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+  const size_t at_once = ReadingThreads();
   std::deque<std::future<std::vector<Column>>> pending;
   int64_t rows = 0;
   const auto deliver_down_to = [&](size_t count) {
     for (; pending.size() > count; pending.pop_front()) {
       std::vector<Column> chunk = pending.front().get();
       rows += chunk.front().rows;
+      // The blocks in hand have been read from the file, but are not yet among the rows.
+      const auto waiting =
+          static_cast<double>(pending.size() - 1) * static_cast<double>(chunk.front().rows);
       reading.sink(std::move(chunk),
-                   static_cast<int64_t>(static_cast<double>(rows) * file.RemainingRatio()));
+                   static_cast<int64_t>(waiting + (static_cast<double>(rows) + waiting) *
+                                                      file.RemainingRatio()));
     }
   };
   while (true) {
@@ -172,6 +176,7 @@ void ReadCsv(const Reading& reading) {
                     reading.file, line, kMaxRecordBytes >> 20);
     }
     if (!more) return;
+    if (rows >= reading.most_rows) return;
     more = file.Read(buffer, std::max(kCsvBlock, std::ssize(buffer)));
   }
 }

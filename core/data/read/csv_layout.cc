@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/data/read/arrow_status.h"
 #include "core/data/read/cells.h"
+#include "core/data/read/input.h"
 
 namespace reprise {
 namespace {
@@ -53,10 +54,14 @@ char FindDelimiter(std::string_view sample) {
   return best;
 }
 
+bool HasHeader(const v1::DataSpec& data) {
+  return data.has_header() ? data.header() : data.columns().empty();
+}
+
 // A title fills few of a table's fields, and names none of its columns.
 bool IsTitle(const CsvRecord& record, size_t width, const Reading& reading) {
   const size_t filled = record.fields.size() - std::ranges::count(record.fields, "");
-  if (!reading.data.columns().empty()) return filled == 1 && record.fields.size() < width;
+  if (!HasHeader(reading.data)) return filled == 1 && record.fields.size() < width;
   const bool names_a_column = std::ranges::any_of(reading.requests, [&](const Request& request) {
     return std::ranges::find(record.fields, request.column) != record.fields.end();
   });
@@ -137,8 +142,8 @@ bool IsBlankRecord(std::string_view text, char delimiter) {
 }
 
 int64_t CountLineBreaks(std::string_view text) {
-  const int64_t feeds = std::ranges::count(text, '\n');
-  return feeds > 0 ? feeds : std::ranges::count(text, '\r');
+  const int64_t feeds = CountByte(text, '\n');
+  return feeds > 0 ? feeds : CountByte(text, '\r');
 }
 
 CsvLayout FindCsvLayout(std::string_view sample, const Reading& reading) {
@@ -157,12 +162,11 @@ CsvLayout FindCsvLayout(std::string_view sample, const Reading& reading) {
         fmt::format("{}: skipped the title {}", reading.file, Quoted(Trimmed(title->text))));
   }
 
-  layout.names.assign(data.columns().begin(), data.columns().end());
+  const bool named = !data.columns().empty() || !HasHeader(data);
+  layout.names = named ? NamesWithoutHeader(data, width) : row->fields;
   layout.body_offset = row->text.data() - sample.data();
-  if (layout.names.empty() || layout.names == row->fields) {
-    layout.names = row->fields;
-    layout.body_offset += row++->text.size();
-  }
+  if (HasHeader(data) || layout.names == row->fields) layout.body_offset += row++->text.size();
+  if (reading.take_names) return layout;
   layout.decimal_comma = FindDecimalComma({row, records.end()}, layout, reading);
   return layout;
 }

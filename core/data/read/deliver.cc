@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -39,6 +40,16 @@ void NumbersToWords(Column& column) {
 
 }  // namespace
 
+std::vector<std::string> NamesWithoutHeader(const v1::DataSpec& data, size_t count) {
+  std::vector<std::string> names(data.columns().begin(), data.columns().end());
+  for (size_t i = 1; data.columns().empty() && i <= count; ++i) {
+    names.push_back(fmt::format("column{}", i));
+  }
+  return names;
+}
+
+size_t ReadingThreads() { return std::clamp(std::thread::hardware_concurrency(), 1U, 8U); }
+
 size_t FindColumn(const std::string& name, std::span<const std::string> names,
                   const std::string& file) {
   const auto count = std::ranges::count(names, name);
@@ -57,6 +68,7 @@ void Deliver(std::map<std::string, Column> columns, const Reading& reading) {
   std::vector<std::string> names;
   names.reserve(columns.size());
   for (const auto& [name, column] : columns) names.push_back(name);
+  if (reading.take_names) return reading.take_names(names);
   std::vector<Column> chunk;
   for (const Request& request : reading.requests) {
     Column& source = columns.at(names[FindColumn(request.column, names, reading.file)]);
@@ -64,7 +76,7 @@ void Deliver(std::map<std::string, Column> columns, const Reading& reading) {
     Column& column = chunk.emplace_back(shared ? Column(source) : std::move(source));
     if (request.type == CellType::kNumber && !column.codes.empty()) {
       WordsToNumbers(column, request.column, reading);
-    } else if (request.type == CellType::kText && !column.pixels.empty()) {
+    } else if (request.type == CellType::kText && !request.image && !column.pixels.empty()) {
       throw Invalid("{}: the column {} holds images", reading.file, Quoted(request.column));
     } else if (request.type == CellType::kText) {
       NumbersToWords(column);

@@ -1,11 +1,11 @@
 #include "core/data/read/input.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <arrow/io/compressed.h>
 #include <arrow/io/file.h>
 #include <arrow/util/compression.h>
 #include <iconv.h>
+#include <utf8_validity.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -14,6 +14,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/data/read/arrow_status.h"
+#include "core/spec/files.h"
 
 namespace reprise {
 namespace {
@@ -25,11 +26,17 @@ constexpr int64_t kInflationGrace = 64 << 20;
 
 }  // namespace
 
+int64_t CountByte(std::string_view text, char byte) {
+  int64_t count = 0;
+  for (size_t at = 0; (at = text.find(byte, at)) != std::string_view::npos; ++at) ++count;
+  return count;
+}
+
 InputFile::InputFile(std::string path) : path_(std::move(path)) {
   CheckReadable(path_);
   stream_ = file_ = Unwrap(arrow::io::ReadableFile::Open(path_), path_);
   size_ = Unwrap(file_->GetSize(), path_);
-  if (absl::EndsWithIgnoreCase(path_, ".gz")) {
+  if (WithoutGzip(path_) != path_) {
     static const auto kGzip = Unwrap(arrow::util::Codec::Create(arrow::Compression::GZIP), path_);
     stream_ = Unwrap(arrow::io::CompressedInputStream::Make(kGzip.get(), file_), path_);
   }
@@ -47,6 +54,16 @@ bool InputFile::Read(std::string& out, int64_t bytes) {
                 kMaxInflation);
   }
   return got > 0;
+}
+
+std::string InputFile::ReadAll() {
+  std::string bytes;
+  CheckFitsInMemory(static_cast<double>(size_) * 2, path_);
+  bytes.reserve(size_ + kTextBlock);
+  while (Read(bytes, kTextBlock)) {
+    CheckFitsInMemory(static_cast<double>(bytes.size()) * (1 + RemainingRatio()) * 2, path_);
+  }
+  return bytes;
 }
 
 double InputFile::RemainingRatio() const {
@@ -67,8 +84,11 @@ TextFile::TextFile(const std::string& path, std::string encoding)
 bool TextFile::Read(std::string& out, int64_t bytes) {
   const bool more = file_.Read(undecoded_, bytes);
   const size_t start = out.size();
-  char* in = undecoded_.data();
-  size_t in_left = undecoded_.size();
+  // Checking UTF-8 is ten times as fast as converting it, so iconv sees only what is left.
+  const size_t valid = encoding_ == "utf-8" ? utf8_range::SpanStructurallyValid(undecoded_) : 0;
+  out.append(undecoded_, 0, valid);
+  char* in = undecoded_.data() + valid;
+  size_t in_left = undecoded_.size() - valid;
   int failure = E2BIG;
   while (failure == E2BIG) {
     size_t room = in_left + 16;
@@ -77,7 +97,7 @@ bool TextFile::Read(std::string& out, int64_t bytes) {
     failure = iconv(converter_.get(), &in, &in_left, &to, &room) == SIZE_MAX ? errno : 0;
     out.resize(out.size() - room);
   }
-  line_ += std::count(out.begin() + static_cast<ptrdiff_t>(start), out.end(), '\n');
+  line_ += CountByte(std::string_view(out).substr(start), '\n');
   if (failure == EILSEQ || (in_left > 0 && !more)) {
     throw Invalid(
         "{}, line {}: the byte 0x{:02x} is not {}. Name the file's character set with "

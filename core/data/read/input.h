@@ -13,6 +13,9 @@ class ReadableFile;
 
 namespace reprise {
 
+// Far faster than std::count for a byte as rare as a line break.
+int64_t CountByte(std::string_view text, char byte);
+
 // A file's bytes, inflated if its name ends in .gz.
 class InputFile {
  public:
@@ -20,6 +23,8 @@ class InputFile {
 
   // Appends up to this many bytes. False at the end of the file.
   bool Read(std::string& out, int64_t bytes);
+  // Throws kResourceExhausted where they, and as many again, would not fit in memory.
+  std::string ReadAll();
   // The bytes still to come for each byte read so far: an estimate.
   double RemainingRatio() const;
 

@@ -18,6 +18,7 @@ namespace {
 
 // Nested values are read by recursion.
 constexpr int kMaxJsonDepth = 32;
+constexpr int64_t kLinesForNames = 1000;
 
 int JsonDepth(std::string_view line) {
   int depth = 0;
@@ -55,7 +56,8 @@ class SchemaFinder {
       const auto entry = columns_.find(request.column);
       return entry != columns_.end() && entry->second.type != nullptr;
     };
-    if (!columns_.empty() && std::ranges::all_of(reading_.requests, known)) return;
+    const bool listing = reading_.take_names && number <= kLinesForNames;
+    if (!listing && !columns_.empty() && std::ranges::all_of(reading_.requests, known)) return;
     const auto row = nlohmann::json::parse(absl::StrReplaceAll(line, {{"NaN", "null"}}), nullptr,
                                            /*allow_exceptions=*/false);
     if (!row.is_object()) {
@@ -65,7 +67,18 @@ class SchemaFinder {
       Shown& shown = columns_[name];
       if (shown.type == nullptr) shown.type = TypeShownBy(value);
       shown.list |= value.is_array();
+      shown.object |=
+          value.is_object() || (value.is_array() && !value.empty() && value[0].is_object());
     }
+  }
+
+  // The columns that can be read.
+  std::vector<std::string> Names() const {
+    std::vector<std::string> names;
+    for (const auto& [name, shown] : columns_) {
+      if (!shown.object) names.push_back(name);
+    }
+    return names;
   }
 
   std::shared_ptr<arrow::Schema> Schema() const {
@@ -86,6 +99,7 @@ class SchemaFinder {
   struct Shown {
     std::shared_ptr<arrow::DataType> type;
     bool list = false;
+    bool object = false;
   };
 
   const Reading& reading_;
@@ -97,8 +111,13 @@ class SchemaFinder {
 void ReadJsonLines(const Reading& reading) {
   std::string text;
   std::vector<int64_t> line_of_row;
+  int64_t rows_unread = 0;
   SchemaFinder finder(reading);
   ForEachLine(reading.file, reading.data.encoding(), [&](std::string_view line, int64_t number) {
+    if (std::ssize(line_of_row) == reading.most_rows) {
+      ++rows_unread;
+      return;
+    }
     if (JsonDepth(line) > kMaxJsonDepth) {
       throw Invalid("{}, line {}: values nest at most {} deep", reading.file, number,
                     kMaxJsonDepth);
@@ -108,6 +127,7 @@ void ReadJsonLines(const Reading& reading) {
     line_of_row.push_back(number);
     CheckFitsInMemory(static_cast<double>(text.size()) * 4, reading.file);
   });
+  if (reading.take_names) return reading.take_names(finder.Names());
   if (text.empty()) return;
 
   // In one block, so that Arrow's row numbers count from the top of the file.
@@ -129,7 +149,9 @@ void ReadJsonLines(const Reading& reading) {
       row < line_of_row.size()) {
     throw Invalid("{}, line {}: {}", reading.file, line_of_row[row], cause);
   }
-  DeliverArrowTable(*Unwrap(std::move(table), reading.file), reading);
+  const auto batch =
+      Unwrap(Unwrap(std::move(table), reading.file)->CombineChunksToBatch(), reading.file);
+  reading.sink(ConvertArrowBatch(*batch, 0, reading), rows_unread);
 }
 
 }  // namespace reprise

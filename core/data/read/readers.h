@@ -15,6 +15,8 @@ namespace reprise {
 struct Request {
   std::string column;
   CellType type;
+  // Whether an array of bytes is wanted as pixels, whatever the type.
+  bool image = false;
 };
 
 // What a reader is asked for, and where its results go.
@@ -25,10 +27,19 @@ struct Reading {
   // Takes some rows as a Column for each request, and an estimate of the rows still to come.
   std::function<void(std::vector<Column> chunk, int64_t rows_to_come)> sink;
   const Notes& notes;
+  // A reader may stop once it has passed this many rows.
+  int64_t most_rows = INT64_MAX;
+  // If set, it takes the names of the source's columns, and no rows are read.
+  std::function<void(std::span<const std::string> names)> take_names;
 };
 
 void ReadCsv(const Reading& reading);
 void ReadJsonLines(const Reading& reading);
+void ReadParquet(const Reading& reading);
+void ReadNpy(const Reading& reading);
+void ReadSafetensors(const Reading& reading);
+// Yields the images' names, as a table that names them would.
+void ReadImageFolder(const Reading& reading);
 void ReadLines(const Reading& reading);
 void ReadIdx(const Reading& reading);
 void ReadTrees(const Reading& reading);
@@ -41,6 +52,12 @@ void CutWindows(const Column& text, int64_t begin, int64_t length, const Reading
 
 // For sources that make all their columns at once: hands over those asked for, in the type asked.
 void Deliver(std::map<std::string, Column> columns, const Reading& reading);
+
+// `data.columns`, or else `column1`, `column2` and so on.
+std::vector<std::string> NamesWithoutHeader(const v1::DataSpec& data, size_t count);
+
+// How many threads may share the reading of one source.
+size_t ReadingThreads();
 
 // The position of a requested column among a file's. Throws where it is absent or there twice.
 size_t FindColumn(const std::string& name, std::span<const std::string> names,

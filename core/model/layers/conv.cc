@@ -60,27 +60,13 @@ class Conv : public Layer {
     };
     for (int64_t& length : result.lengths) length = convolved(length);
     convolved(x.size(-2));
-    result.values = pass.kernels ? WithKernel(x, shape) : Plain(x, shape);
+    result.values = pass.kernels ? Convolve(x, shape, *weight_, bias_) : Plain(x, shape);
     return result;
   }
 
  private:
   static bool Fits(const kernels::ConvAxis& axis) {
     return axis.size + axis.padding >= axis.kernel;
-  }
-
-  at::Tensor WithKernel(const at::Tensor& x, const kernels::ConvShape& shape) const {
-    const int64_t width = shape.width.pooled();
-    const at::Tensor y = image_
-                             ? NewTensor({shape.batch, shape.height.pooled(), width, shape.filters})
-                             : NewTensor({shape.batch, width, shape.filters});
-    const std::shared_ptr kernel = kernels::Convolution::Create(shape, Floats(weight_->value));
-    kernel->Forward(Floats(x), Floats(ValueOf(bias_)), Floats(y));
-    return Record(y, x, {weight_, bias_}, [this, x, kernel](const at::Tensor& dy, bool wanted) {
-      at::Tensor dx = wanted ? NewTensor(x.sizes()) : at::Tensor();
-      kernel->Backward(Floats(dy), Floats(dx), weight_->Sink(), SinkOf(bias_));
-      return dx;
-    });
   }
 
   at::Tensor Plain(const at::Tensor& x, const kernels::ConvShape& shape) const {
@@ -104,6 +90,22 @@ class Conv : public Layer {
 };
 
 }  // namespace
+
+at::Tensor Convolve(const at::Tensor& x, const kernels::ConvShape& shape, Parameter& weight,
+                    Parameter* bias) {
+  const int64_t width = shape.width.pooled();
+  const at::Tensor y = x.dim() == 4
+                           ? NewTensor({shape.batch, shape.height.pooled(), width, shape.filters})
+                           : NewTensor({shape.batch, width, shape.filters});
+  const std::shared_ptr kernel = kernels::Convolution::Create(shape, Floats(weight.value));
+  kernel->Forward(Floats(x), Floats(ValueOf(bias)), Floats(y));
+  return Record(y, x, {&weight, bias},
+                [&weight, bias, x, kernel](const at::Tensor& dy, bool wanted) {
+                  at::Tensor dx = wanted ? NewTensor(x.sizes()) : at::Tensor();
+                  kernel->Backward(Floats(dy), Floats(dx), weight.Sink(), SinkOf(bias));
+                  return dx;
+                });
+}
 
 std::unique_ptr<Layer> MakeConv(const v1::Layer& spec, Builder& builder) {
   builder.Expect({Layout::kSequence, Layout::kImage}, "a sequence or an image");

@@ -2,6 +2,7 @@
 
 // Operations that several layers use.
 
+#include "core/kernels/convolution.h"
 #include "core/kernels/elementwise.h"
 #include "core/model/builder.h"
 
@@ -11,6 +12,8 @@ namespace reprise {
 struct Linear {
   Linear(Builder& builder, int64_t inputs, int64_t outputs, bool has_bias,
          std::string_view prefix = "");
+  Linear(Parameter* weight, Parameter* bias, bool ragged)
+      : weight(weight), bias(bias), ragged(ragged) {}
 
   at::Tensor operator()(const at::Tensor& input, const Pass& pass) const;
 
@@ -30,6 +33,10 @@ struct LayerNormalization {
   Parameter* bias;
   double eps;
 };
+
+// Contiguous sequences or images, with their channels last, through the CPU kernel.
+at::Tensor Convolve(const at::Tensor& x, const kernels::ConvShape& shape, Parameter& weight,
+                    Parameter* bias);
 
 // The kernels' name for a layer's activation; kNone for any other layer.
 kernels::Activation FusableActivation(const v1::Layer& layer);

@@ -1,8 +1,10 @@
 #include "tests/core/support/cases.h"
 
 #include "core/base/random.h"
+#include "core/snapshot/safetensors.h"
 #include "core/spec/load.h"
 #include "core/spec/resolve.h"
+#include "tests/files/writers.h"
 
 namespace reprise::test {
 namespace {
@@ -46,6 +48,23 @@ std::map<std::string, DataCase> WriteDataCases() {
   kScratch.Write("labels-idx1", IdxFile({kRows}, Letters(random, "\1\2\3", kRows)));
   const std::string images = kScratch.Write(
       "images-idx3", IdxFile({kRows, 9, 11}, Letters(random, "\1az\xf0", int64_t{kRows} * 99)));
+  std::string dated;
+  for (int row = 0; row < kRows; ++row) {
+    dated += fmt::format(R"({{"when": "2024-0{}-1{} 0{}:30:00", "x": {}, "label": {}}})",
+                         1 + row % 9, row % 7, row % 5, random.Normal(), row % 2) +
+             "\n";
+    const auto write = row % 3 == 0 ? JpegFile : PngFile;
+    kScratch.Write(fmt::format("photos/{}/{}.png", row % 2, row),
+                   write(4 + row % 3, 5, Letters(random, "\1az\xf0", 90)));
+  }
+  const std::string classes_by_row = Letters(random, "\1\2", kRows);
+  const std::string bytes = Letters(random, "\1\2\3\4", int64_t{kRows} * 6);
+  kScratch.Write("arrays/x.npy", NpyFile("|i1", fmt::format("({}, 3, 2)", kRows), bytes));
+  kScratch.Write("arrays/label.npy", NpyFile("|u1", fmt::format("({},)", kRows), classes_by_row));
+  const std::string tensors = kScratch.Write(
+      "table.safetensors",
+      WriteSafetensors(std::vector<TensorView>{{"x", "U8", {kRows, 6}, bytes},
+                                               {"label", "U8", {kRows}, classes_by_row}}));
 
   const auto spec = [](const std::string& data, const std::string& inputs,
                        const std::string& heads) {
@@ -75,6 +94,18 @@ std::map<std::string, DataCase> WriteDataCases() {
       {"images",
        {spec("train: " + images, "{columns: image, image: {flip: true, shift: 1}}", labels),
         "[{conv: 3}, relu, max_pool, flatten]"}},
+      {"photos",
+       {spec("train: " + (kScratch.path() / "photos").string(),
+             "{columns: image, image: {height: 4, width: 6}}", labels),
+        "[{conv: 3}, flatten]"}},
+      {"dates",
+       {spec("train: " + kScratch.Write("dated.parquet", ParquetFile(dated)),
+             "{columns: when, date: {}}, {columns: x, number: {bins: 4}}", labels),
+        "[{dense: 4}]"}},
+      {"npy",
+       {spec("train: " + (kScratch.path() / "arrays").string(), "{columns: x}", labels),
+        recurrent}},
+      {"safetensors", {spec("train: " + tensors, "{columns: x, ids: {}}", labels), recurrent}},
       {"trees",
        {spec("format: trees, train: " + kScratch.Write("trees.txt", trees),
              "{columns: tree, text: {}}", labels),

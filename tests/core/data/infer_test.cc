@@ -1,0 +1,149 @@
+#include "core/data/infer/infer.h"
+
+#include "core/base/random.h"
+#include "core/data/batch/batch.h"
+#include "core/data/prepare/calendar.h"
+#include "core/spec/load.h"
+#include "core/spec/resolve.h"
+#include "tests/core/support/recorder.h"
+#include "tests/core/support/scratch.h"
+
+namespace reprise::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Inference : public testing::Test {
+ protected:
+  // Of a table of 60 rows.
+  std::string Infer(const std::string& header, const std::function<std::string(int)>& line,
+                    const std::string& target = "y") {
+    std::string text = header + "\n";
+    for (int row = 0; row < 60; ++row) text += line(row) + "\n";
+    v1::JobSpec known;
+    known.mutable_data()->add_train(scratch_.Write("table.csv", text));
+    return InferSpec(known, target, v1::Head::TASK_UNSPECIFIED);
+  }
+
+  static Dataset Load(const std::string& yaml, const std::vector<std::string>& overrides = {}) {
+    return LoadDataset(Resolve(ParseSpec(yaml, overrides), 1), {}, [](std::string_view) {});
+  }
+
+  Scratch scratch_;
+};
+
+TEST_F(Inference, TellsEachKindOfColumnAndWritesASpecThatTrains) {
+  const std::string yaml =
+      Infer(",userId,code,same,void,size,rooms,town,note,dna,when,y", [](int row) {
+        return fmt::format(
+            "{0},{1},k{0},1,,{2},{3},New {4},a note on {0},ACGTAC{5}GT,2024-03-{6:02},{7}", row,
+            row * 7, row % 9 == 0 ? "?" : fmt::to_string(row * 0.3),
+            row % 4 == 0 ? "3+" : fmt::to_string(row % 4 - 1), row % 3, "ACGT"[row % 4],
+            1 + row % 28, row % 2 == 0 ? "yes" : "no");
+      });
+  for (const char* left_out :
+       {"userId\" is left out: it is an id", "code\" is left out: it is an id",
+        "same\" is left out: it is constant", "void\" is left out: it is empty"}) {
+    EXPECT_THAT(yaml, HasSubstr(left_out));
+  }
+  EXPECT_THAT(yaml, ContainsRegex("size +# [^\n]*7 missing"));
+  const v1::JobSpec spec = Resolve(ParseSpec(yaml, std::vector<std::string>{"train.steps=3"}), 1);
+  std::vector<std::string> inputs;
+  const Dataset data = Load(yaml);
+  for (const v1::Fitted& fitted : data.preprocessing.inputs()) inputs.push_back(fitted.kind());
+  EXPECT_THAT(inputs, ElementsAre("number", "category", "text", "alphabet", "date"));
+  EXPECT_THAT(spec.model().inputs(1).columns(), ElementsAre("rooms", "town"));
+  EXPECT_TRUE(spec.train().has_early_stopping());
+  EXPECT_GT(spec.train().epochs() * Trained(spec).plan.steps_per_epoch(), 1000);
+}
+
+TEST_F(Inference, TakesCodesForClassesAndOtherNumbersForAmounts) {
+  const auto task = [&](int least, int count) {
+    const auto line = [&](int row) { return fmt::format("{},{}", row * 0.5, least + row % count); };
+    return ParseSpec(Infer("x,y", line)).model().heads(0).task();
+  };
+  EXPECT_EQ(task(0, 10), v1::Head::TASK_CLASSIFICATION);
+  EXPECT_EQ(task(-7, 2), v1::Head::TASK_CLASSIFICATION);
+  EXPECT_EQ(task(3, 7), v1::Head::TASK_REGRESSION);
+  EXPECT_EQ(task(0, 60), v1::Head::TASK_REGRESSION);
+}
+
+TEST_F(Inference, AStrayWordRetypesNoColumn) {
+  const std::string yaml = Infer("x,y", [](int row) {
+    return fmt::format("{},{}", row == 30 ? "oops" : fmt::to_string(row % 7), row % 2);
+  });
+  EXPECT_THAT(yaml, HasSubstr("\"oops\" does not fit"));
+  EXPECT_THAT([&] { Load(yaml); }, FailsWith("line 32", "\"x\"", "oops"));
+}
+
+TEST_F(Inference, FindsColumnsByPlaceWhereThereIsNoHeader) {
+  const auto line = [](int row) { return fmt::format("{}, {}", row * 0.5, "ab"[row % 2]); };
+  EXPECT_EQ(Load(Infer(line(1), line, "column2")).inputs[0].rows, 61);
+  EXPECT_THAT([&] { Infer(line(1), line); }, FailsWith("looks like values", "column2"));
+}
+
+TEST_F(Inference, AnyNameOfAColumnStaysText) {
+  Random random(0, "names");
+  for (int trial = 0; trial < 60; ++trial) {
+    std::string name = trial == 0 ? "null" : "";
+    for (int i = 0; i < 4 && trial > 0; ++i)
+      name += "#:-[{*&!|>'%@,?~\n\x1b a"[random.Below(i % 3 == 0 ? 16 : 20)];
+    const std::string yaml = Infer(fmt::format("\"{0}\",\"{0}!\",y", name), [](int row) {
+      return fmt::format("{},7,{}", row * 0.5, row % 2);
+    });
+    EXPECT_THAT(ParseSpec(yaml).model().inputs(0).columns(), ElementsAre(name)) << yaml;
+    EXPECT_THAT(yaml, testing::Not(HasSubstr("\x1b")));
+  }
+}
+
+TEST_F(Inference, DatesAreNeverReadInAGuessedOrder) {
+  const auto dated = [&](int days, const char* format) {
+    return Infer("when,y", [&](int row) {
+      return fmt::format(fmt::runtime(format), 1 + row % days, 1 + row % 5, row % 2);
+    });
+  };
+  const auto clean = [&](int days) {
+    return Load(dated(days, "2024-0{1}-{0:02},{2}")).inputs[0].numbers;
+  };
+  const std::vector<float> wanted = clean(12);
+  const std::string ambiguous = dated(12, "{0}/{1}/2024,{2}");
+  EXPECT_THAT([&] { Load(ambiguous); }, FailsWith("model.inputs.when.date.day_first"));
+  EXPECT_EQ(Load(ambiguous, {"model.inputs.when.date.day_first=true"}).inputs[0].numbers, wanted);
+  EXPECT_EQ(Load(dated(20, "{0}.{1}.24,{2}")).inputs[0].numbers, clean(20));
+  EXPECT_EQ(Load(dated(20, "{1}/{0}/2024,{2}")).inputs[0].numbers, clean(20));
+}
+
+TEST(Dates, ReadAlikeHoweverTheyAreSpelt) {
+  constexpr double kDay = 19767;
+  for (const char* text : {"2024-02-14", "2024/2/14", "14.02.2024", "14 Feb 2024", "14-feb-24",
+                           "February 14, 2024", "2024-02-14 12:00 AM"}) {
+    EXPECT_EQ(ReadDate(text).day_first, kDay) << text;
+  }
+  for (const char* text :
+       {"2024-02-14T18:00:00Z", "2024-02-14 18:00:00.000+01:00", "2/14/24 6:00 PM"}) {
+    EXPECT_EQ(ReadDate(text).month_first, kDay + 0.75) << text;
+  }
+  for (const char* text : {"2023-02-29", "2024-02-14 or so", "14 Foo 2024", "1.2.3", "2024"}) {
+    EXPECT_FALSE(ReadDate(text).day_first || ReadDate(text).month_first) << text;
+  }
+}
+
+TEST_F(Inference, BinsFillOneAfterAnother) {
+  const std::string yaml =
+      Infer("x,y", [](int row) { return fmt::format("{},{}", row % 5 * 10, row % 2); });
+  const v1::JobSpec spec = Resolve(
+      ParseSpec(yaml,
+                std::vector<std::string>{"model.inputs.0.number={bins: 2, standardize: false}"}),
+      1);
+  const Dataset data = LoadDataset(spec, {}, {});
+  EXPECT_THAT(data.preprocessing.inputs(0).bins(0).edges(), ElementsAre(0, 20, 40));
+  const at::Tensor values =
+      MakeBatch(data, spec.model(), std::array<int64_t, 2>{1, 3}).inputs[0].values;
+  EXPECT_THAT(std::span(values.data_ptr<float>(), values.numel()),
+              ElementsAre(10, 0, -0.5, 30, 0.5, 0));
+}
+
+}  // namespace
+}  // namespace reprise::test
