@@ -186,14 +186,6 @@ void Multiply(Matrix a, Matrix b, Matrix out, const ProductOptions& options) {
   if (!a.transposed) return MultiplyRows(a, Operand(b), out, options);
   if (a.rows == 0 && !options.add) Fill(out, 0);
   if (!a.ragged) return MultiplyWhole(Operand(a), Operand(b), out, options);
-  if (!UsesBf16()) {
-    // This entry compiles nothing, and here one product beats adding up pieces.
-    const ThreadLimit limit(ThreadsForProduct(out.rows * out.cols * a.rows));
-    return dnnl::error::wrap_c_api(
-        dnnl_sgemm('T', 'N', out.rows, out.cols, a.rows, 1, a.data, a.stride, b.data, b.stride,
-                   options.add ? 1 : 0, out.data, out.stride),
-        "a oneDNN product failed");
-  }
   ForEachPiece(a, a.rows, [&](int64_t first, int64_t count) {
     MultiplyWhole(Operand(a.Rows(first, count)), Operand(b.Rows(first, count)), out,
                   {.add = options.add || first > 0});

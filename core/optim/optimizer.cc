@@ -110,9 +110,10 @@ Optimizer::Report Optimizer::Step(std::span<const double> rates, bool kernels) {
   return report;
 }
 
-NamedTensors Optimizer::State() const {
-  NamedTensors state;
+std::vector<NamedTensors> Optimizer::State() const {
+  std::vector<NamedTensors> states;
   for (const Entry& entry : entries_) {
+    NamedTensors& state = states.emplace_back();
     const std::string& name = entry.parameter->name;
     const std::span<const std::string_view> names = algorithms_[entry.group]->slots();
     for (size_t i = 0; i < names.size(); ++i) {
@@ -120,7 +121,7 @@ NamedTensors Optimizer::State() const {
     }
     state.emplace_back(name + "/step", entry.count);
   }
-  return state;
+  return states;
 }
 
 }  // namespace reprise

@@ -30,8 +30,9 @@ class Optimizer {
   // Takes a rate for each group. A parameter that got no gradient is left alone.
   Report Step(std::span<const double> rates, bool kernels);
 
-  // Every tensor of its state, named PARAMETER/SLOT. Writing to them restores it.
-  NamedTensors State() const;
+  // For each parameter, the tensors of its state, named PARAMETER/SLOT. Writing to them restores
+  // it.
+  std::vector<NamedTensors> State() const;
 
  private:
   struct Entry {

@@ -18,7 +18,9 @@ std::string TrainingState::Capture(const v1::Preprocessing& preprocessing) const
   NamedTensors weights;
   for (const Parameter& parameter : model.parameters())
     weights.emplace_back(parameter.name, parameter.value);
-  NamedTensors slots = optimizer.State();
+  NamedTensors slots;
+  for (const NamedTensors& state : optimizer.State())
+    slots.insert(slots.end(), state.begin(), state.end());
   NamedTensors recurrent(carried.begin(), carried.end());
   return WriteSnapshot(
       {ViewsOf(weights), ViewsOf(slots), ViewsOf(recurrent), preprocessing, progress});
@@ -26,16 +28,20 @@ std::string TrainingState::Capture(const v1::Preprocessing& preprocessing) const
 
 void TrainingState::Restore(const SnapshotContents& contents, bool inherited) {
   std::vector<std::string> absent = LoadWeights(model, contents.model);
-  for (const auto& [name, tensor] : optimizer.State()) {
-    const TensorView* view = FindView(contents.optimizer, name);
-    if (view != nullptr) {
-      Assign(tensor, *view);
-    } else {
-      absent.push_back(name);
+  for (const NamedTensors& state : optimizer.State()) {
+    // All or nothing: another algorithm's step count would mislead this one's empty averages.
+    const auto lacking = std::ranges::find_if(state, [&](const auto& named) {
+      return FindView(contents.optimizer, named.first) == nullptr;
+    });
+    if (lacking != state.end()) {
+      absent.push_back(lacking->first);
+      continue;
     }
+    for (const auto& [name, tensor] : state) Assign(tensor, *FindView(contents.optimizer, name));
   }
-  if (!absent.empty() && !inherited)
+  if (!absent.empty() && !inherited) {
     throw Error(Code::kDataLoss, "the snapshot lacks {}", absent[0]);
+  }
   for (const TensorView& view : contents.carried)
     carried[view.name] = TensorFrom(view).to(model.device());
   progress = contents.progress;

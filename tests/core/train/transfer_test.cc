@@ -90,6 +90,17 @@ TEST_F(Transfer, AForkThatKeepsStateEqualsALongerRun) {
   EXPECT_EQ(fork.latest().bytes, Trained(longer).latest().bytes);
 }
 
+TEST_F(Transfer, AForkThatKeepsStateStartsAnotherAlgorithmAfresh) {
+  Recorder fork(CaseSpec("words", kTower, {"train.steps=20", "optimizer.algorithm=rmsprop"}));
+  fork.snapshots = source_.snapshots;
+  fork.job.resume_is_inherited = true;
+  fork.Run();
+  const SnapshotContents contents = ParseSnapshot(fork.latest().bytes);
+  const int64_t updates = 20 - source_.plan.total_steps();
+  EXPECT_EQ(std::ranges::find(contents.optimizer, "class.weight/step", &TensorView::name)->bytes,
+            std::string_view(reinterpret_cast<const char*>(&updates), sizeof updates));
+}
+
 TEST(WordVectors, StartTheWordsThatTheyHold) {
   const Scratch scratch;
   const auto spec = [&](const std::string& vectors) {
