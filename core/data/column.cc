@@ -1,7 +1,13 @@
 #include "core/data/column.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
+#include <fmt/format.h>
+
 #include <functional>
 #include <numeric>
+
+#include "core/base/text.h"
 
 namespace reprise {
 
@@ -18,6 +24,27 @@ int64_t Column::width() const {
 void Column::EndList() {
   offsets.push_back((std::ssize(numbers) + std::ssize(codes)) / width());
   ++rows;
+}
+
+std::string DescribeLookAlikes(const Column& column) {
+  const std::vector<std::string>& words = column.dictionary.words();
+  const int64_t width = column.width();
+  for (int64_t which = 0; which < width; ++which) {
+    std::vector<bool> seen(words.size());
+    absl::flat_hash_map<std::string, int32_t> folded;
+    for (size_t i = which; i < column.codes.size(); i += width) {
+      const int32_t code = column.codes[i];
+      if (code == kMissing || seen[code]) continue;
+      seen[code] = true;
+      const auto [first, added] =
+          folded.try_emplace(absl::AsciiStrToLower(absl::StripSuffix(words[code], ".")), code);
+      if (!added) {
+        return fmt::format("{} and {} count as two values", Quoted(words[first->second]),
+                           Quoted(words[code]));
+      }
+    }
+  }
+  return "";
 }
 
 Column ScalarColumn() { return {.shape = {1}}; }

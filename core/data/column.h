@@ -65,6 +65,9 @@ struct Column {
   void EndList();
 };
 
+// Says which two words in one of its columns differ only in case or a closing full stop, if any do.
+std::string DescribeLookAlikes(const Column& column);
+
 // An empty column of plain values, or of lists of them.
 Column ScalarColumn();
 Column ListColumn(int64_t width = 1);

@@ -123,7 +123,12 @@ Dataset LoadDataset(const v1::JobSpec& spec, const v1::Preprocessing& inherited,
         .fitted = fitted};
   };
   auto column = table.columns.begin();
+  const auto note_look_alikes = [&](const std::string& name) {
+    const std::string found = column->is_list() ? "" : DescribeLookAlikes(*column);
+    if (!found.empty()) notes(fmt::format("in {}, {}", Quoted(name), found));
+  };
   for (const v1::Input& input : model.inputs()) {
+    if (input.has_category()) note_look_alikes(input.name());
     v1::Fitted& fitted = *dataset.preprocessing.add_inputs();
     PrepareInput(input, dataset.inputs.emplace_back(std::move(*column++)),
                  preparation("input", input.name(), KindOf(input), inherited.inputs(), fitted));
@@ -131,6 +136,7 @@ Dataset LoadDataset(const v1::JobSpec& spec, const v1::Preprocessing& inherited,
     for (const v1::Layer& layer : input.layers()) fitted.add_layers(layer.name());
   }
   for (int i = 0; i < model.heads_size(); ++i) {
+    note_look_alikes(model.heads(i).name());
     PrepareTarget(model.heads(i), dataset.targets.emplace_back(std::move(*column++)),
                   preparation("target", model.heads(i).name(), TaskWord(model.heads(i)),
                               inherited.heads(), *dataset.preprocessing.add_heads()));

@@ -29,6 +29,7 @@ void Interleave(std::span<Column> chunks, std::vector<T> Column::* values, std::
     const double expected = static_cast<double>(size) + growth * static_cast<double>(each * count);
     CheckFitsInMemory(expected * sizeof(T), source);
     out.reserve(std::max(static_cast<size_t>(expected * 1.25), start * 2));
+    PreferHugePages(out.data(), out.capacity() * sizeof(T));
   }
   out.resize(size);
   for (int64_t c = 0; c < count; ++c) {

@@ -1,6 +1,8 @@
 #include "core/spec/load.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <yaml-cpp/yaml.h>
 
@@ -15,9 +17,19 @@ namespace {
 
 constexpr uintmax_t kMaxSpecBytes = 1 << 20;
 
+// What the parser cannot name, and nobody can see.
+std::string_view HiddenCause(const std::string& yaml) {
+  if (absl::StrContains(yaml, "\n\t")) return "; indent with spaces, not tabs";
+  return absl::StrContains(yaml, "\u00a0") ? "; it has no-break spaces, which YAML takes for text"
+                                           : "";
+}
+
 YAML::Node ParseYaml(const std::string& text, const std::string& source) {
+  // The parser takes no lone CR for a line break.
+  const std::string lines =
+      absl::StrContains(text, '\n') ? text : absl::StrReplaceAll(text, {{"\r", "\n"}});
   try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    std::vector<YAML::Node> documents = YAML::LoadAll(lines);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.size() > 1) {
       throw Invalid("{}:{}: a second YAML document starts here; a spec is one", source,
@@ -25,7 +37,8 @@ YAML::Node ParseYaml(const std::string& text, const std::string& source) {
     }
     return documents.empty() ? YAML::Node() : documents[0];
   } catch (const YAML::Exception& error) {
-    throw Invalid("{}:{}: not valid YAML: {}", source, error.mark.line + 1, error.msg);
+    throw Invalid("{}:{}: not valid YAML: {}{}", source, error.mark.line + 1, error.msg,
+                  HiddenCause(lines));
   }
 }
 

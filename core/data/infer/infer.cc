@@ -32,8 +32,8 @@ std::pair<v1::Head::Task, std::string> ChooseTask(const Survey& survey, v1::Head
     return {v1::Head::TASK_CLASSIFICATION,
             target.reason + ", taken for codes; --task regression makes them amounts"};
   }
-  if (target.kind == Profile::kCategory ||
-      (target.kind == Profile::kDna && target.distinct * 2 <= survey.sampled_rows)) {
+  const bool words = target.kind == Profile::kCategory || target.kind == Profile::kDna;
+  if (words && target.distinct * 2 <= survey.sampled_rows) {
     return {v1::Head::TASK_CLASSIFICATION, target.reason};
   }
   throw Invalid("cannot tell how to predict {} from its first {} rows ({}); say how with --task",

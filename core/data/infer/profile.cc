@@ -89,6 +89,13 @@ class Profiler {
       return date.day_first || date.month_first;
     });
     if (Prevails(dates.first)) return As(Profile::kDate, "dates" + Remarks(dates.second));
+    // Measurements with their unit are neither text nor ids, and reading them will say so.
+    static const RE2 kMeasure(R"([-+]?\d[\d,]*(\.\d+ ?| )[\pL°²³/]{1,6})");
+    const auto measures =
+        tally_.Share([](const auto& word) { return RE2::FullMatch(word, kMeasure); });
+    if (Prevails(measures.first) && tally_.distinct > kRowsToTellAnId) {
+      return As(Profile::kNumber, "numbers with a unit: remove it from the cells");
+    }
     return Words();
   }
 
@@ -171,7 +178,9 @@ class Profiler {
       return As(Profile::kText, "free text" + Remarks(""));
     }
     if (AllDiffer()) return As(Profile::kUseless, "it is an id, a different word in each row");
-    return As(Profile::kCategory, fmt::format("{} values{}", tally_.distinct, Remarks("")));
+    const std::string alike = DescribeLookAlikes(column_);
+    return As(Profile::kCategory, fmt::format("{} values{}{}{}", tally_.distinct, Remarks(""),
+                                              alike.empty() ? "" : "; ", alike));
   }
 
   Profile List() {

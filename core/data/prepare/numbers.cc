@@ -70,6 +70,14 @@ void FillMissing(Column& column, bool flag, const Preparation& work) {
     }
   }
 
+  if (work.fitted.flagged().empty()) {
+    column.shape = {width};
+    float* numbers = column.numbers.data();
+#pragma omp simd
+    for (size_t i = 0; i < column.numbers.size(); ++i)
+      numbers[i] = std::isnan(numbers[i]) ? 0 : numbers[i];
+    return;
+  }
   // Rows widen in place, from the last, so that a large table is not held twice.
   const auto& flagged = work.fitted.flagged();
   const int64_t wider = width + flagged.size();

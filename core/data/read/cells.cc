@@ -37,6 +37,18 @@ std::optional<double> ParseFormatted(std::string_view cell, bool decimal_comma) 
   return ParseNumber(text);
 }
 
+// The same, with a currency sign or as a percentage.
+std::optional<double> ParseAmount(std::string_view cell, bool decimal_comma) {
+  const bool percent = absl::ConsumeSuffix(&cell, "%");
+  std::string text(cell);
+  if (!percent) {
+    static const RE2 kCurrency(R"(^([-+−]?)[$€£¥₹] ?|[$€£¥₹]$)");
+    RE2::Replace(&text, kCurrency, "\\1");
+  }
+  const std::optional<double> number = ParseFormatted(Trimmed(text), decimal_comma);
+  return number && percent ? *number / 100 : number;
+}
+
 }  // namespace
 
 std::string_view Trimmed(std::string_view cell) {
@@ -66,7 +78,7 @@ bool CellReader::IsMissing(std::string_view cell) const {
   return cell.empty() || std::ranges::find(missing_, cell) != missing_.end();
 }
 
-std::optional<float> CellReader::AnyNumber(std::string_view cell) const {
+std::optional<float> CellReader::Number(std::string_view cell) const {
   cell = Trimmed(cell);
   if (IsMissing(cell)) return NAN;
   std::optional<double> number = decimal_comma_ ? std::nullopt : ParseNumber(cell);
@@ -75,6 +87,7 @@ std::optional<float> CellReader::AnyNumber(std::string_view cell) const {
     if (MeansMissing(cell)) return NAN;
     if (is("true") || is("false")) return is("true") ? 1.0F : 0.0F;
     number = ParseFormatted(cell, decimal_comma_);
+    if (!number) number = ParseAmount(cell, decimal_comma_);
   }
   if (!number || std::abs(*number) > std::numeric_limits<float>::max()) return std::nullopt;
   return static_cast<float>(*number);

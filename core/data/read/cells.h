@@ -19,19 +19,18 @@ class CellReader {
   CellReader(const v1::DataSpec& data, bool decimal_comma);
 
   // NaN for a missing value; nothing for text that is no number.
-  std::optional<float> Number(std::string_view cell) const {
-    // Most cells are plain, and a large file's time goes here.
-    double number = 0;
+  std::optional<float> Number(std::string_view cell) const;
+  // The same for a cell that is a bare number; false for any other. A large file's time goes here.
+  bool PlainNumber(std::string_view cell, double& number) const {
+    if (decimal_comma_ || !missing_.empty()) return false;
     const auto [end, error] = std::from_chars(cell.begin(), cell.end(), number);
-    const bool plain = error == std::errc() && end == cell.end() && !decimal_comma_ &&
-                       missing_.empty() && std::abs(number) <= std::numeric_limits<float>::max();
-    return plain ? static_cast<float>(number) : AnyNumber(cell);
+    return error == std::errc() && end == cell.end() &&
+           std::abs(number) <= std::numeric_limits<float>::max();
   }
   // The word's code, or kMissing.
   int32_t Word(std::string_view cell, Dictionary& dictionary) const;
 
  private:
-  std::optional<float> AnyNumber(std::string_view cell) const;
   bool IsMissing(std::string_view cell) const;
 
   std::vector<std::string> missing_;

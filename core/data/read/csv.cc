@@ -1,6 +1,7 @@
 #include <arrow/buffer.h>
 #include <arrow/csv/chunker.h>
 #include <arrow/csv/parser.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <deque>
@@ -50,6 +51,9 @@ class CsvConverter {
         if (blank[row]) return;
         ++column.rows;
         if (!numbers) return column.codes.push_back(cells_.Word(cell, column.dictionary));
+        if (double plain = 0; cells_.PlainNumber(cell, plain)) {
+          return column.numbers.push_back(static_cast<float>(plain));
+        }
         const std::optional<float> number = cells_.Number(cell);
         if (!number) ThrowFirstFault(block, first_line);
         column.numbers.push_back(*number);
@@ -62,14 +66,14 @@ class CsvConverter {
   template <class Visit>
   void ForEachCell(const arrow::csv::BlockParser& parser, int column, Visit visit) const {
     size_t row = 0;
-    Unwrap(parser.VisitColumn(column,
-                              [&](const uint8_t* data, uint32_t size, bool quoted) {
-                                const std::string_view cell(reinterpret_cast<const char*>(data),
-                                                            size);
-                                visit(row++, quoted ? cell : Unquoted(cell));
-                                return arrow::Status::OK();
-                              }),
-           reading_.file);
+    Unwrap(
+        parser.VisitColumn(column,
+                           [&](const uint8_t* data, uint32_t size, bool quoted) {
+                             const std::string_view cell(reinterpret_cast<const char*>(data), size);
+                             visit(row++, quoted || !cell.starts_with(' ') ? cell : Unquoted(cell));
+                             return arrow::Status::OK();
+                           }),
+        reading_.file);
   }
 
   // Spreadsheets save an empty row as delimiters alone.
@@ -131,6 +135,14 @@ size_t WholeRecords(std::string_view text, char delimiter, const std::string& fi
   return whole->size();
 }
 
+// It may be an example after all, so it is kept.
+void NoteTotals(const std::string& last_line, const Reading& reading) {
+  if (!RE2::PartialMatch(last_line, R"((?i)^\W*(grand )?(totals?|sum)\b)")) return;
+  reading.notes(
+      fmt::format("{}: its last row, {}, looks like totals; remove it unless it is an example",
+                  reading.file, Quoted(last_line)));
+}
+
 }  // namespace
 
 void ReadCsv(const Reading& reading) {
@@ -161,10 +173,13 @@ void ReadCsv(const Reading& reading) {
                                                       file.RemainingRatio()));
     }
   };
+  std::string last_line;
   while (true) {
     if (!more) buffer += '\n';
     std::string block = buffer.substr(0, WholeRecords(buffer, layout.delimiter, reading.file));
     buffer.erase(0, block.size());
+    const std::string_view filled = Trimmed(block);
+    if (!filled.empty()) last_line = filled.substr(filled.find_last_of("\r\n") + 1);
     const int64_t first_line = std::exchange(line, line + CountLineBreaks(block));
     pending.push_back(std::async(std::launch::async, [&, first_line, block = std::move(block)] {
       return converter.Convert(block, first_line);
@@ -175,7 +190,7 @@ void ReadCsv(const Reading& reading) {
       throw Invalid("{}, line {}: a quote opens here and never closes, or the row passes {} MB",
                     reading.file, line, kMaxRecordBytes >> 20);
     }
-    if (!more) return;
+    if (!more) return NoteTotals(last_line, reading);
     if (rows >= reading.most_rows) return;
     more = file.Read(buffer, std::max(kCsvBlock, std::ssize(buffer)));
   }

@@ -61,7 +61,8 @@ class SchemaFinder {
     const auto row = nlohmann::json::parse(absl::StrReplaceAll(line, {{"NaN", "null"}}), nullptr,
                                            /*allow_exceptions=*/false);
     if (!row.is_object()) {
-      throw Invalid("{}, line {}: {} is not one JSON object", reading_.file, number, Quoted(line));
+      throw Invalid("{}, line {}: {} is not one JSON object{}", reading_.file, number, Quoted(line),
+                    line.starts_with('[') ? "; write an object a line, as `jq -c '.[]'` does" : "");
     }
     for (const auto& [name, value] : row.items()) {
       Shown& shown = columns_[name];
@@ -127,8 +128,8 @@ void ReadJsonLines(const Reading& reading) {
     line_of_row.push_back(number);
     CheckFitsInMemory(static_cast<double>(text.size()) * 4, reading.file);
   });
+  if (text.empty()) throw Invalid("{} has no examples", reading.file);
   if (reading.take_names) return reading.take_names(finder.Names());
-  if (text.empty()) return;
 
   // In one block, so that Arrow's row numbers count from the top of the file.
   arrow::json::ReadOptions options;

@@ -78,6 +78,29 @@ TEST_F(Inference, AStrayWordRetypesNoColumn) {
   EXPECT_THAT([&] { Load(yaml); }, FailsWith("line 32", "\"x\"", "oops"));
 }
 
+TEST_F(Inference, ReadsMoneyAndPercentagesButNoOtherUnit) {
+  const auto shown = [&](const char* format) {
+    return Infer("x,y",
+                 [&](int row) { return fmt::format(fmt::runtime(format), 10 + row, row % 2); });
+  };
+  const std::vector<float> wanted = Load(shown("1{}0.5,{}")).inputs[0].numbers;
+  for (const char* format : {"\"$1,{}0.50\",{}", "1{}0.5 €,{}", "1{}050%,{}"}) {
+    EXPECT_EQ(Load(shown(format)).inputs[0].numbers, wanted) << format;
+  }
+  EXPECT_THAT([&] { Load(shown("{}.5 kg,{}")); }, FailsWith("line 2", "10.5 kg"));
+}
+
+TEST_F(Inference, PointsOutTotalsAndValuesThatLookAlike) {
+  const std::string yaml = Infer("town,y", [](int row) {
+    return row == 59 ? "Total,0" : fmt::format("{},{}", row == 7 ? "OSLO" : "Oslo", row % 2);
+  });
+  const std::string alike = R"("Oslo" and "OSLO" count as two values)";
+  EXPECT_THAT(yaml, HasSubstr(alike));
+  const Recorder run =
+      Trained(Resolve(ParseSpec(yaml, std::vector<std::string>{"train.steps=1"}), 1));
+  EXPECT_THAT(run.log, testing::AllOf(HasSubstr(alike), HasSubstr("looks like totals")));
+}
+
 TEST_F(Inference, FindsColumnsByPlaceWhereThereIsNoHeader) {
   const auto line = [](int row) { return fmt::format("{}, {}", row * 0.5, "ab"[row % 2]); };
   EXPECT_EQ(Load(Infer(line(1), line, "column2")).inputs[0].rows, 61);

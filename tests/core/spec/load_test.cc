@@ -36,6 +36,12 @@ TEST(Spec, NumbersHaveOneValueHoweverTheyAreWritten) {
   EXPECT_EQ(Small({"seed=18446744073709551615"}).seed(), UINT64_MAX);
 }
 
+TEST(Spec, NamesWhatCannotBeSeen) {
+  EXPECT_THAT([] { ParseSpec("data:\n\ttrain: a\n"); }, FailsWith("not tabs"));
+  EXPECT_THAT([] { ParseSpec("name:\u00a0a\ndata: b\n"); }, FailsWith("no-break"));
+  EXPECT_THAT([] { ParseSpec("name: a\rSEED: 1\r"); }, FailsWith("spec:2", "`seed`"));
+}
+
 TEST(Spec, TextStaysText) {
   for (const std::string name : {"no", "010", "1e3"}) {
     EXPECT_EQ(ParseSpec(kSmallSpec + ("name: " + name)).name(), name);
