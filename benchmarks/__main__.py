@@ -6,13 +6,15 @@ import statistics
 import sys
 from collections.abc import Callable, Iterator
 
-from benchmarks import jobs
+from benchmarks import exported, jobs, reading
 from benchmarks.harness import Result, Skip
 from benchmarks.training import compare
 
 BENCHMARKS: dict[str, Callable[[argparse.Namespace], Iterator[Result]]] = {
     **compare.BENCHMARKS,
+    **exported.BENCHMARKS,
     **jobs.BENCHMARKS,
+    **reading.BENCHMARKS,
 }
 
 

@@ -1,4 +1,4 @@
-"""Models as users write them, with random data, for the tests and the timing of exported programs."""
+"""Models as users write them, with random data, to test and time exported programs."""
 
 import warnings
 from collections.abc import Callable
