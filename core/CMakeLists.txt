@@ -1,6 +1,7 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_library(XXHASH xxhash REQUIRED)
 
 # The part of the core that every program uses. It links neither LibTorch nor Arrow.
 add_library(reprise_spec STATIC)
@@ -8,7 +9,7 @@ reprise_sources(reprise_spec base spec schedule snapshot)
 target_include_directories(reprise_spec PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(reprise_spec
   PUBLIC reprise_core_proto fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE yaml-cpp::yaml-cpp)
+  PRIVATE yaml-cpp::yaml-cpp ${XXHASH})
 
 find_package(absl REQUIRED)
 find_package(Arrow REQUIRED)
@@ -18,7 +19,6 @@ find_package(libjpeg-turbo REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(re2 REQUIRED)
 find_package(Iconv REQUIRED)
-find_library(XXHASH xxhash REQUIRED)
 
 # Readers, preprocessing and splits. Arrow goes no further than this.
 add_library(reprise_data STATIC)

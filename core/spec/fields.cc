@@ -12,8 +12,9 @@ std::string EnumWord(const google::protobuf::EnumValueDescriptor* value) {
 }
 
 std::string KindOf(const Message& message) {
-  const SpecField* chosen = message.GetReflection()->GetOneofFieldDescriptor(
-      message, message.GetDescriptor()->FindOneofByName("kind"));
+  const auto* kind = message.GetDescriptor()->FindOneofByName("kind");
+  if (kind == nullptr) return "";
+  const SpecField* chosen = message.GetReflection()->GetOneofFieldDescriptor(message, kind);
   return chosen != nullptr ? std::string(chosen->name()) : "";
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/os/descriptor.h"
-#include "common/os/hash.h"
+#include "core/base/hash.h"
 #include "core/spec/files.h"
 
 namespace reprise {

@@ -1,6 +1,6 @@
 #include "server/store/blobs.h"
 
-#include "common/os/hash.h"
+#include "core/base/hash.h"
 
 namespace reprise {
 namespace {

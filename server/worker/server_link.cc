@@ -5,11 +5,11 @@
 #include <array>
 #include <climits>
 
-#include "common/os/hash.h"
 #include "common/rpc/calls.h"
 #include "common/rpc/protocol.h"
 #include "common/text/printable.h"
 #include "core/base/error.h"
+#include "core/base/hash.h"
 #include "reprise/worker/v1/worker.grpc.pb.h"
 
 namespace reprise {

@@ -1,11 +1,13 @@
-#include "common/os/hash.h"
+#include "core/base/hash.h"
 
 #include <xxhash.h>
 
+#include <cerrno>
 #include <fstream>
 #include <memory>
+#include <system_error>
 
-#include "common/os/descriptor.h"
+#include "core/base/error.h"
 
 namespace reprise {
 namespace {
@@ -29,7 +31,10 @@ std::string HashFile(const std::filesystem::path& file) {
   while (input.read(buffer.data(), std::ssize(buffer)).gcount() > 0) {
     XXH3_128bits_update(state.get(), buffer.data(), input.gcount());
   }
-  if (!input.eof()) throw SystemError("read " + file.string());
+  if (!input.eof()) {
+    throw Error(Code::kFailedPrecondition, "cannot read {}: {}", file.string(),
+                std::generic_category().message(errno));
+  }
   return Hexadecimal(XXH3_128bits_digest(state.get()));
 }
 
