@@ -1,4 +1,5 @@
--- Times are Unix milliseconds. A `record` is a serialized protobuf message.
+-- Times are Unix milliseconds. A `record` is a serialized protobuf message. A REAL cannot hold NaN,
+-- so a column that may is ANY, and has a BLOB for it.
 
 -- Narrow, so that a scan of all runs stays fast. What it shares with the record is a copy.
 CREATE TABLE runs (
@@ -11,10 +12,40 @@ CREATE TABLE runs (
   deleted INTEGER NOT NULL DEFAULT 0,
   queue_time INTEGER NOT NULL DEFAULT 0,  -- The queue's order.
   step INTEGER NOT NULL DEFAULT 0,
-  position INTEGER NOT NULL DEFAULT 0  -- The length of the run's journal of points and events.
+  position INTEGER NOT NULL DEFAULT 0,  -- The length of the run's journal of points and events.
+  sequence INTEGER NOT NULL DEFAULT 0,  -- Of the last LogRun request that was stored.
+  outside INTEGER NOT NULL DEFAULT 0,
+  steps_per_epoch INTEGER,
+  parent INTEGER,
+  create_time INTEGER,
+  start_time INTEGER,
+  end_time INTEGER,
+  notes TEXT
 ) STRICT;
 CREATE INDEX runs_by_name ON runs (name);
 CREATE INDEX runs_by_state ON runs (state, queue_time);
+CREATE INDEX runs_by_deleted ON runs (deleted);
+
+CREATE TABLE tags (
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  tag TEXT NOT NULL,
+  PRIMARY KEY (run_id, tag)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE setting_names (
+  id INTEGER PRIMARY KEY,
+  name TEXT NOT NULL UNIQUE
+) STRICT;
+
+-- A copy of each key of a run's spec, or of its parameters. Keyed by name first, so that one setting
+-- of all runs is one range.
+CREATE TABLE settings (
+  name_id INTEGER NOT NULL REFERENCES setting_names,
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  value ANY NOT NULL,  -- A number or text.
+  PRIMARY KEY (name_id, run_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX settings_by_run ON settings (run_id);
 
 CREATE TABLE run_details (
   run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
@@ -50,15 +81,17 @@ CREATE TABLE metric_names (
 ) STRICT;
 
 -- Summarises the points that are not superseded. Keyed by name first, so that one metric of all
--- runs is one range. `min` and `max` leave out NaN and infinities, and are NULL without others.
+-- runs is one range. `min`, `max` and `sum` leave out NaN and infinities.
 CREATE TABLE series (
   name_id INTEGER NOT NULL REFERENCES metric_names,
   run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
-  count INTEGER NOT NULL,
-  non_finite INTEGER NOT NULL,
+  best ANY,  -- At the best snapshot.
+  last ANY,
   min REAL,
   max REAL,
-  last_bits INTEGER NOT NULL,  -- A REAL cannot hold NaN.
+  sum ANY,
+  count INTEGER NOT NULL DEFAULT 0,
+  non_finite INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (name_id, run_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX series_by_run ON series (run_id);
@@ -78,7 +111,8 @@ CREATE TABLE blocks (
   non_finite INTEGER NOT NULL,
   min REAL,
   max REAL,
-  last_bits INTEGER NOT NULL,
+  sum ANY NOT NULL,
+  last ANY NOT NULL,
   PRIMARY KEY (run_id, name_id, first_position)
 ) STRICT, WITHOUT ROWID;
 

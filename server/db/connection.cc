@@ -5,6 +5,9 @@
 #include <absl/functional/overload.h>
 #include <sqlite3.h>
 
+#include <cmath>
+#include <limits>
+
 #include "server/db/disk.h"
 
 namespace reprise {
@@ -38,8 +41,23 @@ bool Rows::Next() {
 int64_t Rows::Integer(int column) const { return statement_.getColumn(column).getInt64(); }
 
 std::optional<double> Rows::Real(int column) const {
+  const Value value = Any(column);
+  const double* number = std::get_if<double>(&value);
+  return number != nullptr ? std::optional(*number) : std::nullopt;
+}
+
+Value Rows::Any(int column) const {
   const SQLite::Column value = statement_.getColumn(column);
-  return value.isNull() ? std::nullopt : std::optional(value.getDouble());
+  switch (value.getType()) {
+    case SQLITE_NULL:
+      return {};
+    case SQLITE_TEXT:
+      return value.getString();
+    case SQLITE_BLOB:
+      return std::numeric_limits<double>::quiet_NaN();
+    default:
+      return value.getDouble();
+  }
 }
 
 std::string_view Rows::View(int column) const {
@@ -82,7 +100,12 @@ SQLite::Statement& Connection::Prepare(std::string_view sql,
       [&](Bytes bytes) {
         statement.bindNoCopy(++index, bytes.view.data(), static_cast<int>(bytes.view.size()));
       },
-      [&](auto number) { statement.bind(++index, number); }};
+      // SQLite would turn NaN into NULL.
+      [&](double number) {
+        std::isnan(number) ? statement.bindNoCopy(++index, static_cast<const void*>("NaN"), 3)
+                           : statement.bind(++index, number);
+      },
+      [&](int64_t number) { statement.bind(++index, number); }};
   for (const Parameter& parameter : parameters) std::visit(bind, parameter);
   return statement;
 }

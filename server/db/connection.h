@@ -26,6 +26,9 @@ struct Bytes {
   std::string_view view;
 };
 
+// What a column of any type holds: nothing, a number or text.
+using Value = std::variant<std::monostate, double, std::string>;
+
 // A statement's results. A column's bytes are good until the next row.
 class Rows {
  public:
@@ -38,6 +41,7 @@ class Rows {
 
   int64_t Integer(int column) const;
   std::optional<double> Real(int column) const;
+  Value Any(int column) const;
   std::string_view View(int column) const;
   std::string Text(int column) const { return std::string(View(column)); }
 
@@ -78,11 +82,18 @@ class Connection {
     return rows.Next() ? std::optional(rows.Integer(0)) : std::nullopt;
   }
 
-  // The first column of every row.
+  // These two give the first column of every row.
   template <class... Args>
   std::vector<int64_t> Integers(std::string_view sql, const Args&... args) {
     std::vector<int64_t> values;
     for (Rows rows = Query(sql, args...); rows.Next();) values.push_back(rows.Integer(0));
+    return values;
+  }
+
+  template <class... Args>
+  std::vector<std::string> Texts(std::string_view sql, const Args&... args) {
+    std::vector<std::string> values;
+    for (Rows rows = Query(sql, args...); rows.Next();) values.push_back(rows.Text(0));
     return values;
   }
 
@@ -111,6 +122,8 @@ class Connection {
       return static_cast<int64_t>(value);
     } else if constexpr (requires { value.has_value(); }) {
       return value ? ToParameter(*value) : Parameter();
+    } else if constexpr (std::is_same_v<T, Value>) {
+      return std::visit([](const auto& held) { return Parameter(held); }, value);
     } else {
       return value;
     }

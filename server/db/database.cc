@@ -1,5 +1,6 @@
 #include "server/db/database.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <sqlite3.h>
 
 #include "server/db/migrate.h"
@@ -11,10 +12,11 @@ constexpr size_t kIdleReaders = 4;
 constexpr int kCheckpointPages = 1024;  // 8 MiB.
 
 // Readers that always overlap would keep SQLite's own checkpoints from ever rewinding the WAL.
-int BoundWal(void* /*unused*/, sqlite3* db, const char* name, int pages) {
+int BoundWal(void* long_reads, sqlite3* db, const char* name, int pages) {
   if (pages < kCheckpointPages) return SQLITE_OK;
-  const int mode =
-      pages < 4 * kCheckpointPages ? SQLITE_CHECKPOINT_PASSIVE : SQLITE_CHECKPOINT_RESTART;
+  const bool waits =
+      pages >= 4 * kCheckpointPages && *static_cast<std::atomic<int>*>(long_reads) == 0;
+  const int mode = waits ? SQLITE_CHECKPOINT_RESTART : SQLITE_CHECKPOINT_PASSIVE;
   // The commit stands even where this fails, and the next one tries again.
   sqlite3_wal_checkpoint_v2(db, name, mode, nullptr, nullptr);
   return SQLITE_OK;
@@ -54,7 +56,7 @@ Database::Database(const std::filesystem::path& file)
       "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
       "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -6000;"
       "PRAGMA journal_size_limit = 16777216");
-  sqlite3_wal_hook(writer_.handle(), BoundWal, nullptr);
+  sqlite3_wal_hook(writer_.handle(), BoundWal, &long_reads_);
 }
 
 void Database::RunRead(Transaction transaction) {
@@ -81,6 +83,33 @@ void Database::RunWrite(Commit commit, Transaction transaction) {
   }
   Transact(writer_, "BEGIN IMMEDIATE", transaction);
   for (const int64_t run_id : writer_.TakeTouched()) changes_.Notify(run_id);
+}
+
+void Database::ReadAtLength(Transaction body) {
+  ++long_reads_;
+  const absl::Cleanup done = [&] { --long_reads_; };
+  RunRead(body);
+}
+
+// SQLite passes on to the copy whatever the source's own connection writes between the steps. So
+// the source is the writer: a reader would start again at each commit, or hold the WAL throughout.
+void Database::CopyTo(const std::filesystem::path& file) {
+  constexpr int kPagesATurn = 256;
+  Connection copy(file);
+  copy.Script("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
+  std::unique_lock turn(writer_turns_);
+  sqlite3_backup* const backup =
+      sqlite3_backup_init(copy.handle(), "main", writer_.handle(), "main");
+  int status = backup != nullptr ? SQLITE_OK : sqlite3_errcode(copy.handle());
+  while (status == SQLITE_OK) {
+    turn.unlock();
+    turn.lock();
+    status = sqlite3_backup_step(backup, kPagesATurn);
+  }
+  sqlite3_backup_finish(backup);
+  if (status == SQLITE_DONE) return;
+  throw Error(status == SQLITE_FULL ? Code::kResourceExhausted : Code::kInternal,
+              "cannot copy the store: {}", sqlite3_errstr(status));
 }
 
 void Database::Shrink() {

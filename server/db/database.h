@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <filesystem>
@@ -41,6 +42,12 @@ class Database {
   auto Write(Commit commit, const Body& body) {
     return WithResult(body, [&](Transaction transaction) { RunWrite(commit, transaction); });
   }
+
+  // For a read that may take many seconds. The WAL grows meanwhile, in place of writers waiting.
+  void ReadAtLength(absl::FunctionRef<void(Connection&)> body);
+
+  // Copies the database, as it is when this returns, to a new file. Writers go on meanwhile.
+  void CopyTo(const std::filesystem::path& file);
 
   // Returns free pages, and the WAL, to the file system.
   void Shrink();
@@ -87,6 +94,7 @@ class Database {
   Disk disk_;
   Connection writer_;
   bool syncs_ = true;
+  std::atomic<int> long_reads_ = 0;
 
   std::mutex readers_mutex_;
   std::vector<std::unique_ptr<Connection>> idle_readers_;

@@ -7,15 +7,19 @@
 #include "common/text/printable.h"
 #include "common/text/run_state.h"
 #include "reprise/v1/service.grpc.pb.h"
+#include "server/query/answers.h"
 #include "server/rpc/edge.h"
 #include "server/rpc/services.h"
 #include "server/runs/control.h"
 #include "server/runs/describe.h"
 #include "server/runs/held_snapshot.h"
 #include "server/runs/history.h"
+#include "server/runs/labels.h"
+#include "server/runs/outside.h"
 #include "server/runs/resume.h"
 #include "server/runs/submit.h"
 #include "server/runs/tasks.h"
+#include "server/runs/upkeep.h"
 
 namespace reprise {
 namespace {
@@ -103,6 +107,46 @@ class PublicService final : public v1::RepriseService::Service, private Backend 
     return Serve(*context, *request, [&] { *response = reprise::CollectGarbage(store); });
   }
 
+  Status UpdateRun(ServerContext* context, const v1::UpdateRunRequest* request,
+                   v1::UpdateRunResponse* response) override {
+    return Serve(*context, *request, [&] { *response = reprise::UpdateRun(store, *request); });
+  }
+
+  Status PinSnapshot(ServerContext* context, const v1::PinSnapshotRequest* request,
+                     v1::PinSnapshotResponse* response) override {
+    return Serve(*context, *request, [&] { *response = reprise::PinSnapshot(store, *request); });
+  }
+
+  Status BackUpStore(ServerContext* context, const v1::BackUpStoreRequest* request,
+                     v1::BackUpStoreResponse* response) override {
+    return Serve(*context, *request, [&] { *response = reprise::BackUpStore(store, *request); });
+  }
+
+  Status CheckStore(ServerContext* context, const v1::CheckStoreRequest* request,
+                    v1::CheckStoreResponse* response) override {
+    return Serve(*context, *request, [&] { *response = reprise::CheckStore(store, *request); });
+  }
+
+  Status OpenRun(ServerContext* context, const v1::OpenRunRequest* request,
+                 v1::OpenRunResponse* response) override {
+    return Serve(*context, *request, [&] { *response = reprise::OpenRun(store, *request); });
+  }
+
+  Status LogRun(ServerContext* context, const v1::LogRunRequest* request,
+                v1::LogRunResponse* response) override {
+    return Serve(*context, *request, [&] { *response = reprise::LogRun(store, *request); });
+  }
+
+  Status EndRun(ServerContext* context, const v1::EndRunRequest* request,
+                v1::EndRunResponse* response) override {
+    return Serve(*context, *request, [&] { *response = reprise::EndRun(store, *request); });
+  }
+
+  Status ImportRuns(ServerContext* context, const v1::ImportRunsRequest* request,
+                    v1::ImportRunsResponse* response) override {
+    return Serve(*context, *request, [&] { *response = reprise::ImportRuns(store, *request); });
+  }
+
   Status GetRun(ServerContext* context, const v1::GetRunRequest* request,
                 v1::GetRunResponse* response) override {
     return ServeRead(*context, *request, *response, reprise::GetRun);
@@ -111,6 +155,21 @@ class PublicService final : public v1::RepriseService::Service, private Backend 
   Status ListRuns(ServerContext* context, const v1::ListRunsRequest* request,
                   v1::ListRunsResponse* response) override {
     return ServeRead(*context, *request, *response, reprise::ListRuns);
+  }
+
+  Status ListKeys(ServerContext* context, const v1::ListKeysRequest* request,
+                  v1::ListKeysResponse* response) override {
+    return ServeRead(*context, *request, *response, reprise::ListKeys);
+  }
+
+  Status CompareRuns(ServerContext* context, const v1::CompareRunsRequest* request,
+                     v1::CompareRunsResponse* response) override {
+    return ServeRead(*context, *request, *response, reprise::CompareRuns);
+  }
+
+  Status ReadCurve(ServerContext* context, const v1::ReadCurveRequest* request,
+                   v1::ReadCurveResponse* response) override {
+    return ServeRead(*context, *request, *response, reprise::ReadCurve);
   }
 
   Status ListEvents(ServerContext* context, const v1::ListEventsRequest* request,

@@ -1,15 +1,14 @@
 #include "server/runs/control.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "common/os/clock.h"
+#include "common/text/run_state.h"
 #include "server/runs/describe.h"
 #include "server/runs/transitions.h"
 #include "server/store/event_table.h"
 
 namespace reprise {
-namespace {
 
 v1::Run ChangeRun(Store& store, const std::string& reference, bool deleted,
                   absl::FunctionRef<void(Connection&, RunRecord&)> change) {
@@ -20,10 +19,9 @@ v1::Run ChangeRun(Store& store, const std::string& reference, bool deleted,
   });
 }
 
-}  // namespace
-
 v1::Run Stop(Store& store, const std::string& reference) {
   return ChangeRun(store, reference, /*deleted=*/false, [](Connection& db, RunRecord& record) {
+    RequireTrainedHere(record.run, "stopped");
     if (record.run.state() == v1::RUN_STATE_QUEUED) {
       Transition(db, record, v1::RUN_STATE_STOPPED, "on request, while queued");
     } else if (record.run.state() == v1::RUN_STATE_RUNNING) {
@@ -34,6 +32,10 @@ v1::Run Stop(Store& store, const std::string& reference) {
 
 v1::Run Delete(Store& store, const std::string& reference) {
   return ChangeRun(store, reference, /*deleted=*/false, [](Connection& db, RunRecord& record) {
+    // Its script may have died, and nothing here could ever stop it.
+    if (record.run.outside() && !AtRest(record.run.state())) {
+      Transition(db, record, v1::RUN_STATE_STOPPED, "deleted while it was open");
+    }
     RequireAtRest(record.run, "deleted");
     record.run.set_delete_time_ms(NowMs());
     SaveRun(db, record);
@@ -52,9 +54,7 @@ v1::Run Restore(Store& store, const std::string& reference) {
 v1::CollectGarbageResponse CollectGarbage(Store& store) {
   const int64_t before = store.BytesOnDisk();
   int64_t removed = 0;
-  for (const int64_t id : store.Read([](Connection& db) {
-         return RunsBefore(db, std::numeric_limits<int64_t>::max(), /*deleted=*/true, /*limit=*/-1);
-       })) {
+  for (const int64_t id : store.Read(DeletedRuns)) {
     if (store.Write(Commit::kLazy, [&](Connection& db) { return PurgeRun(db, id); })) ++removed;
   }
   store.blobs().Collect();

@@ -3,9 +3,14 @@
 #include <string>
 
 #include "reprise/v1/service.pb.h"
+#include "server/store/run_table.h"
 #include "server/store/store.h"
 
 namespace reprise {
+
+// Lets `change` work on a run in one durable commit, and returns the run as it then is.
+v1::Run ChangeRun(Store& store, const std::string& reference, bool deleted,
+                  absl::FunctionRef<void(Connection&, RunRecord&)> change);
 
 // Records a stop, durably. Where the run is then `stopping`, the caller must tell its worker.
 v1::Run Stop(Store& store, const std::string& reference);

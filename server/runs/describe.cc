@@ -1,38 +1,12 @@
 #include "server/runs/describe.h"
 
-#include <absl/strings/numbers.h>
-
-#include <algorithm>
-#include <limits>
-
-#include "common/rpc/protocol.h"
-#include "core/base/text.h"
+#include "server/runs/page.h"
 #include "server/store/event_table.h"
 #include "server/store/metric_table.h"
 #include "server/store/run_table.h"
 #include "server/store/snapshot_table.h"
 
 namespace reprise {
-namespace {
-
-// A page token is the key of the last item sent, so pages stay right while items come and go.
-struct Page {
-  int64_t size = 0;
-  int64_t key = 0;
-};
-
-template <class Request>
-Page PageOf(const Request& request, int64_t first_key) {
-  if (request.page_size() < 0) throw Invalid("page_size cannot be negative");
-  Page page{.size = request.page_size() == 0 ? 100 : std::min(request.page_size(), 1000),
-            .key = first_key};
-  if (!request.page_token().empty() && !absl::SimpleAtoi(request.page_token(), &page.key)) {
-    throw Invalid("{} is not a page token", Quoted(request.page_token()));
-  }
-  return page;
-}
-
-}  // namespace
 
 v1::Run Describe(Connection& db, int64_t run_id) {
   v1::Run run = LoadRun(db, run_id).run;
@@ -58,22 +32,8 @@ v1::GetRunResponse GetRun(Connection& db, const v1::GetRunRequest& request) {
   return response;
 }
 
-v1::ListRunsResponse ListRuns(Connection& db, const v1::ListRunsRequest& request) {
-  const Page page = PageOf(request, std::numeric_limits<int64_t>::max());
-  v1::ListRunsResponse response;
-  size_t bytes = 0;
-  for (const int64_t id : RunsBefore(db, page.key, request.deleted(), page.size + 1)) {
-    if (response.runs_size() == page.size || bytes > kPayloadBytes) {
-      response.set_next_page_token(std::to_string(response.runs().rbegin()->id()));
-      break;
-    }
-    bytes += (*response.add_runs() = Describe(db, id)).ByteSizeLong();
-  }
-  return response;
-}
-
 v1::ListEventsResponse ListEvents(Connection& db, const v1::ListEventsRequest& request) {
-  const Page page = PageOf(request, 0);
+  const Page page = PageOf(request);
   const int64_t run_id = FindRun(db, request.run());
   const Lineage lineage(db, run_id);
   std::vector<v1::Event> events = EventsAfter(db, run_id, page.key, page.size);
@@ -91,7 +51,7 @@ v1::ListEventsResponse ListEvents(Connection& db, const v1::ListEventsRequest& r
 }
 
 v1::ListSnapshotsResponse ListSnapshots(Connection& db, const v1::ListSnapshotsRequest& request) {
-  const Page page = PageOf(request, 0);
+  const Page page = PageOf(request);
   const RunSnapshots snapshots(db, FindRun(db, request.run()));
   v1::ListSnapshotsResponse response;
   for (SnapshotRecord& record : snapshots.After(page.key, page.size + 1)) {

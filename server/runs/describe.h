@@ -10,7 +10,6 @@ v1::Run Describe(Connection& db, int64_t run_id);
 
 // The answers to the calls of the same names.
 v1::GetRunResponse GetRun(Connection& db, const v1::GetRunRequest& request);
-v1::ListRunsResponse ListRuns(Connection& db, const v1::ListRunsRequest& request);
 v1::ListEventsResponse ListEvents(Connection& db, const v1::ListEventsRequest& request);
 v1::ListSnapshotsResponse ListSnapshots(Connection& db, const v1::ListSnapshotsRequest& request);
 

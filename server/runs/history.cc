@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/text.h"
 #include "server/runs/describe.h"
 #include "server/store/event_table.h"
 #include "server/store/metric_table.h"
@@ -42,17 +41,8 @@ std::vector<SeriesInfo> SelectSeries(Connection& db, int64_t run_id,
                                      const v1::ReadMetricsRequest& request) {
   std::vector<SeriesInfo> all = LoadSeries(db, run_id);
   if (request.names().empty()) return all;
-  std::vector<std::string> known;
-  std::ranges::transform(all, std::back_inserter(known), &SeriesInfo::name);
   std::vector<SeriesInfo> chosen;
-  for (const std::string& name : request.names()) {
-    const auto found = std::ranges::find(all, name, &SeriesInfo::name);
-    if (found == all.end()) {
-      throw Error(Code::kNotFound, "run {} has no metric {}{}", run_id, Quoted(name),
-                  Suggestion(name, known));
-    }
-    chosen.push_back(*found);
-  }
+  for (const std::string& name : request.names()) chosen.push_back(FindSeries(all, run_id, name));
   return chosen;
 }
 

@@ -39,6 +39,7 @@ void BeginTraining(Connection& db, AttemptId id, const v1::TrainingPlan& plan) {
   *record.run.mutable_plan() = plan;
   SaveRun(db, record);
   ResummarizeSeries(db, id.run);
+  IndexBest(db, id.run);
   AppendEvent(db, id.run, std::move(event));
 }
 
@@ -103,6 +104,7 @@ void Recorder::Publish(Connection& db, AttemptId attempt) const {
   RunSnapshots snapshots(db, attempt.run);
   for (const auto& [summary, blob] : unpublished_) snapshots.Add(attempt.number, summary, *blob);
   snapshots.Prune(record.run.spec().checkpoint().keep());
+  IndexBest(db, attempt.run);
   ReleaseRunInputs(db, attempt.run);
   record.failures = 0;
   SaveRun(db, record);

@@ -8,6 +8,7 @@
 #include "server/runs/submit.h"
 #include "server/runs/transitions.h"
 #include "server/store/event_table.h"
+#include "server/store/setting_table.h"
 
 namespace reprise {
 namespace {
@@ -45,6 +46,7 @@ v1::ResumeRunResponse Resume(Store& store, const v1::ResumeRunRequest& request, 
   v1::ResumeRunResponse response;
   RunRecord record = store.Read([&](Connection& db) {
     RunRecord found = LoadRun(db, FindRun(db, request.run()));
+    RequireTrainedHere(found.run, "resumed");
     RequireAtRest(found.run, "resumed");
     const int64_t id = found.run.id();
     found.resume_from = request.checkpoint().empty()
@@ -81,6 +83,7 @@ v1::ResumeRunResponse Resume(Store& store, const v1::ResumeRunRequest& request, 
     }
     if (record.resume_from != 0) PinWhatIsLeftBehind(db, run.id(), record.resume_from);
     Transition(db, record, v1::RUN_STATE_QUEUED, extends ? "extended" : "resumed");
+    IndexSpec(db, run.id(), run.spec());
     *response.mutable_run() = Describe(db, run.id());
   });
   return response;

@@ -7,8 +7,10 @@
 #include "core/base/file.h"
 #include "core/spec/resolve.h"
 #include "server/runs/input_files.h"
+#include "server/runs/labels.h"
 #include "server/runs/transitions.h"
 #include "server/store/event_table.h"
+#include "server/store/setting_table.h"
 #include "server/store/snapshot_table.h"
 
 namespace reprise {
@@ -69,7 +71,7 @@ int64_t Enqueue(Store& store, const v1::JobSpec& spec, const std::string& reques
   const BlobHold program = new_program ? StoreProgram(store, spec.model().exported()) : nullptr;
   run.set_name(run.spec().name());
   run.set_experiment(run.spec().experiment());
-  *run.mutable_tags() = run.spec().tags();
+  AddTags(run, run.spec().tags());
   run.set_create_time_ms(record.queue_time_ms);
   return store.Write(Commit::kDurable, [&](Connection& db) {
     if (const auto id = find_repeat(db)) return *id;
@@ -77,6 +79,9 @@ int64_t Enqueue(Store& store, const v1::JobSpec& spec, const std::string& reques
     HoldTransfers(db, run);
     if (program) AddRunInput(db, run.id(), kProgramInput, *program);
     Transition(db, record, v1::RUN_STATE_QUEUED, prepare(db, run));
+    IndexSpec(db, run.id(), run.spec());
+    IndexTags(db, run);
+    IndexBest(db, run.id());
     return run.id();
   });
 }

@@ -10,8 +10,8 @@
 namespace reprise {
 namespace {
 
-bool IsLegal(v1::RunState from, v1::RunState to) {
-  switch (from) {
+bool IsLegal(const v1::Run& run, v1::RunState to) {
+  switch (run.state()) {
     case v1::RUN_STATE_QUEUED:
       return to == v1::RUN_STATE_RUNNING || to == v1::RUN_STATE_STOPPED;
     case v1::RUN_STATE_RUNNING:
@@ -19,16 +19,17 @@ bool IsLegal(v1::RunState from, v1::RunState to) {
     case v1::RUN_STATE_STOPPING:
       return AtRest(to);
     default:
-      return to == v1::RUN_STATE_QUEUED;
+      return to == (run.outside() ? v1::RUN_STATE_RUNNING : v1::RUN_STATE_QUEUED);
   }
 }
 
 }  // namespace
 
-void Transition(Connection& db, RunRecord& record, v1::RunState to, std::string_view reason) {
+void Transition(Connection& db, RunRecord& record, v1::RunState to, std::string_view reason,
+                std::optional<int64_t> time_ms) {
   constexpr size_t kLongestReason = 8 << 10;
   v1::Run& run = record.run;
-  if (!IsLegal(run.state(), to)) {
+  if (!IsLegal(run, to)) {
     throw Error(Code::kFailedPrecondition, "run {} is {}, so it cannot become {}", run.id(),
                 StateName(run.state()), StateName(to));
   }
@@ -37,8 +38,9 @@ void Transition(Connection& db, RunRecord& record, v1::RunState to, std::string_
   run.clear_error();
   run.clear_end_time_ms();
   if (to == v1::RUN_STATE_FAILED) run.set_error(run.reason());
-  if (to == v1::RUN_STATE_RUNNING && !run.has_start_time_ms()) run.set_start_time_ms(NowMs());
-  if (AtRest(to)) run.set_end_time_ms(NowMs());
+  if (to == v1::RUN_STATE_RUNNING && !run.has_start_time_ms())
+    run.set_start_time_ms(time_ms.value_or(NowMs()));
+  if (AtRest(to)) run.set_end_time_ms(time_ms.value_or(NowMs()));
   SaveRun(db, record);
   const std::string line = fmt::format("{}: {}", StateName(to), run.reason());
   AppendLog(db, run.id(), line);
@@ -50,6 +52,12 @@ void RequireAtRest(const v1::Run& run, std::string_view action) {
   throw Error(Code::kFailedPrecondition,
               "run {0} is {1}, so it cannot be {2}; `reprise stop {0}` stops it", run.id(),
               StateName(run.state()), action);
+}
+
+void RequireTrainedHere(const v1::Run& run, std::string_view action) {
+  if (!run.outside()) return;
+  throw Error(Code::kFailedPrecondition,
+              "run {} is trained elsewhere, so it cannot be {} from here", run.id(), action);
 }
 
 }  // namespace reprise

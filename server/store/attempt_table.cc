@@ -48,11 +48,7 @@ std::optional<AttemptId> FindLiveAttempt(Connection& db, const std::string& toke
 }
 
 std::vector<std::string> LiveTokens(Connection& db) {
-  std::vector<std::string> tokens;
-  for (Rows rows = db.Query("SELECT token FROM attempts WHERE token IS NOT NULL"); rows.Next();) {
-    tokens.push_back(rows.Text(0));
-  }
-  return tokens;
+  return db.Texts("SELECT token FROM attempts WHERE token IS NOT NULL");
 }
 
 Lineage::Lineage(Connection& db, int64_t run_id) {
@@ -69,8 +65,20 @@ Lineage::Lineage(Connection& db, int64_t run_id) {
 }
 
 bool Lineage::Contains(int64_t attempt, int64_t step) const {
+  return std::optional(step) <= LastStep(attempt);
+}
+
+std::optional<int64_t> Lineage::LastStep(int64_t attempt) const {
   const auto found = last_steps_.find(attempt);
-  return found != last_steps_.end() && step <= found->second;
+  return found != last_steps_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::set<int64_t> Lineage::ResumeSteps() const {
+  std::set<int64_t> steps;
+  for (const auto& [attempt, step] : last_steps_) {
+    if (attempt != 0 && step != std::numeric_limits<int64_t>::max()) steps.insert(step);
+  }
+  return steps;
 }
 
 }  // namespace reprise

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,10 @@ class Lineage {
   Lineage(Connection& db, int64_t run_id);
 
   bool Contains(int64_t attempt, int64_t step) const;
+  // The last step of an attempt that is visible, if any is.
+  std::optional<int64_t> LastStep(int64_t attempt) const;
+  // The steps after which one attempt took over from another, in order.
+  std::set<int64_t> ResumeSteps() const;
 
  private:
   std::map<int64_t, int64_t> last_steps_;

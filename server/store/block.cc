@@ -130,6 +130,7 @@ void ValueSummary::Add(double value) {
   if (std::isfinite(value)) {
     min = std::min(min.value_or(value), value);
     max = std::max(max.value_or(value), value);
+    sum += value;
   } else {
     ++non_finite;
   }
@@ -138,6 +139,7 @@ void ValueSummary::Add(double value) {
 void ValueSummary::Add(const ValueSummary& later) {
   count += later.count;
   non_finite += later.non_finite;
+  sum += later.sum;
   if (later.count > 0) last = later.last;
   if (later.min) min = std::min(min.value_or(*later.min), *later.min);
   if (later.max) max = std::max(max.value_or(*later.max), *later.max);

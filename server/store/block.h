@@ -32,8 +32,9 @@ struct ValueSummary {
 
   int64_t count = 0;
   int64_t non_finite = 0;
-  std::optional<double> min;  // Of the finite values.
+  std::optional<double> min;  // These three are of the finite values.
   std::optional<double> max;
+  double sum = 0;
   double last = 0;
 };
 

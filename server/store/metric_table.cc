@@ -1,20 +1,21 @@
 #include "server/store/metric_table.h"
 
 #include <algorithm>
-#include <bit>
 
+#include "core/base/text.h"
 #include "server/store/event_table.h"
 
 namespace reprise {
 namespace {
 
-// Reads `count, non_finite, min, max, last_bits` from the first columns.
+// Reads `count, non_finite, min, max, sum, last` from the first columns.
 ValueSummary SummaryIn(const Rows& row) {
   return {.count = row.Integer(0),
           .non_finite = row.Integer(1),
           .min = row.Real(2),
           .max = row.Real(3),
-          .last = std::bit_cast<double>(row.Integer(4))};
+          .sum = row.Real(4).value_or(0),
+          .last = row.Real(5).value_or(0)};
 }
 
 int64_t NameId(Connection& db, const std::string& name) {
@@ -22,15 +23,13 @@ int64_t NameId(Connection& db, const std::string& name) {
   return db.Insert("INSERT INTO metric_names (name) VALUES (?)", name);
 }
 
-std::vector<Point> LoadBlockData(Connection& db, int64_t data_id) {
-  Rows row = db.Query("SELECT bytes FROM block_data WHERE id = ?", data_id);
-  return DecodeBlock(row.Next() ? row.View(0) : "");
-}
-
 void SaveSeries(Connection& db, int64_t run_id, int64_t name_id, const ValueSummary& values) {
-  db.Execute("INSERT OR REPLACE INTO series VALUES (?, ?, ?, ?, ?, ?, ?)", name_id, run_id,
-             values.count, values.non_finite, values.min, values.max,
-             std::bit_cast<int64_t>(values.last));
+  db.Execute(
+      "INSERT INTO series (name_id, run_id, count, non_finite, min, max, sum, last)"
+      " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, iif(?3, ?8)) ON CONFLICT DO UPDATE"
+      " SET (count, non_finite, min, max, sum, last) = (?3, ?4, ?5, ?6, ?7, excluded.last)",
+      name_id, run_id, values.count, values.non_finite, values.min, values.max, values.sum,
+      values.last);
 }
 
 // Writes a new block, or the one that has this data id and the same first point.
@@ -41,10 +40,10 @@ void SaveBlock(Connection& db, AttemptId attempt, int64_t name_id, std::span<con
   const auto [lowest, highest] = std::ranges::minmax(points, {}, &Point::step);
   const ValueSummary values = Summarize(points);
   // REPLACE does not fire the trigger that would delete the data.
-  db.Execute("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+  db.Execute("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
              attempt.run, name_id, points.front().position, points.back().position, attempt.number,
              data_id, lowest.step, highest.step, values.count, values.non_finite, values.min,
-             values.max, std::bit_cast<int64_t>(values.last));
+             values.max, values.sum, values.last);
 }
 
 // The data id of the series' last block, if this attempt can add to it.
@@ -59,7 +58,7 @@ std::optional<int64_t> OpenBlock(Connection& db, AttemptId attempt, int64_t name
 void AppendToSeries(Connection& db, AttemptId attempt, int64_t name_id,
                     std::span<const Point> points) {
   ValueSummary values;
-  if (Rows row = db.Query("SELECT count, non_finite, min, max, last_bits FROM series"
+  if (Rows row = db.Query("SELECT count, non_finite, min, max, sum, last FROM series"
                           " WHERE name_id = ? AND run_id = ?",
                           name_id, attempt.run);
       row.Next()) {
@@ -119,17 +118,12 @@ void ResummarizeSeries(Connection& db, int64_t run_id) {
   const Lineage lineage(db, run_id);
   for (const SeriesInfo& series : LoadSeries(db, run_id)) {
     ValueSummary values;
-    Rows blocks = db.Query(
-        "SELECT count, non_finite, min, max, last_bits, attempt, min_step, max_step, data_id"
-        " FROM blocks WHERE run_id = ? AND name_id = ? ORDER BY first_position",
-        run_id, series.name_id);
-    while (blocks.Next()) {
-      const int64_t attempt = blocks.Integer(5);
-      if (lineage.Contains(attempt, blocks.Integer(7))) {
-        values.Add(SummaryIn(blocks));
-      } else if (lineage.Contains(attempt, blocks.Integer(6))) {
-        for (const Point& point : LoadBlockData(db, blocks.Integer(8))) {
-          if (lineage.Contains(attempt, point.step)) values.Add(point.value);
+    for (const BlockInfo& block : ListBlocks(db, run_id, series.name_id)) {
+      if (lineage.Contains(block.attempt, block.max_step)) {
+        values.Add(block.values);
+      } else if (lineage.Contains(block.attempt, block.min_step)) {
+        for (const Point& point : LoadBlockData(db, block.data_id)) {
+          if (lineage.Contains(block.attempt, point.step)) values.Add(point.value);
         }
       }
     }
@@ -140,14 +134,55 @@ void ResummarizeSeries(Connection& db, int64_t run_id) {
 std::vector<SeriesInfo> LoadSeries(Connection& db, int64_t run_id) {
   std::vector<SeriesInfo> series;
   Rows rows = db.Query(
-      "SELECT count, non_finite, min, max, last_bits, name_id, name"
+      "SELECT count, non_finite, min, max, sum, last, name_id, name"
       " FROM series JOIN metric_names ON id = name_id WHERE run_id = ? ORDER BY name",
       run_id);
   while (rows.Next()) {
     series.push_back(
-        {.name_id = rows.Integer(5), .name = rows.Text(6), .visible = SummaryIn(rows)});
+        {.name_id = rows.Integer(6), .name = rows.Text(7), .visible = SummaryIn(rows)});
   }
   return series;
+}
+
+SeriesInfo FindSeries(const std::vector<SeriesInfo>& all, int64_t run_id, const std::string& name) {
+  const auto found = std::ranges::find(all, name, &SeriesInfo::name);
+  if (found != all.end()) return *found;
+  std::vector<std::string> known;
+  std::ranges::transform(all, std::back_inserter(known), &SeriesInfo::name);
+  throw Error(Code::kNotFound, "run {} has no metric {}{}", run_id, Quoted(name),
+              Suggestion(name, known));
+}
+
+void SaveBestValues(Connection& db, int64_t run_id,
+                    const google::protobuf::Map<std::string, double>& values) {
+  db.Execute("UPDATE series SET best = NULL WHERE run_id = ? AND best IS NOT NULL", run_id);
+  for (const auto& [name, value] : values) {
+    db.Execute(
+        "INSERT INTO series (name_id, run_id, best) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET "
+        "best = ?3",
+        NameId(db, name), run_id, value);
+  }
+}
+
+std::vector<BlockInfo> ListBlocks(Connection& db, int64_t run_id, int64_t name_id) {
+  std::vector<BlockInfo> blocks;
+  Rows rows = db.Query(
+      "SELECT count, non_finite, min, max, sum, last, attempt, min_step, max_step, data_id"
+      " FROM blocks WHERE run_id = ? AND name_id = ? ORDER BY first_position",
+      run_id, name_id);
+  while (rows.Next()) {
+    blocks.push_back({.attempt = rows.Integer(6),
+                      .min_step = rows.Integer(7),
+                      .max_step = rows.Integer(8),
+                      .data_id = rows.Integer(9),
+                      .values = SummaryIn(rows)});
+  }
+  return blocks;
+}
+
+std::vector<Point> LoadBlockData(Connection& db, int64_t data_id) {
+  Rows row = db.Query("SELECT bytes FROM block_data WHERE id = ?", data_id);
+  return DecodeBlock(row.Next() ? row.View(0) : "");
 }
 
 std::vector<Block> ReadBlocks(Connection& db, int64_t run_id, int64_t name_id, int64_t first,

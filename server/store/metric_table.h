@@ -25,6 +25,25 @@ struct SeriesInfo {
 // In the order of their names.
 std::vector<SeriesInfo> LoadSeries(Connection& db, int64_t run_id);
 
+// Throws kNotFound, with the nearest name.
+SeriesInfo FindSeries(const std::vector<SeriesInfo>& all, int64_t run_id, const std::string& name);
+
+// Replaces the figures of the run's best snapshot, by which queries rank it.
+void SaveBestValues(Connection& db, int64_t run_id,
+                    const google::protobuf::Map<std::string, double>& values);
+
+// Describes a block without its points.
+struct BlockInfo {
+  int64_t attempt = 0;
+  int64_t min_step = 0;
+  int64_t max_step = 0;
+  int64_t data_id = 0;
+  ValueSummary values;
+};
+// All of a series, superseded or not, in the order of the journal.
+std::vector<BlockInfo> ListBlocks(Connection& db, int64_t run_id, int64_t name_id);
+std::vector<Point> LoadBlockData(Connection& db, int64_t data_id);
+
 struct Block {
   int64_t attempt = 0;
   std::vector<Point> points;

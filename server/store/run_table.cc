@@ -22,9 +22,14 @@ void SaveRun(Connection& db, const RunRecord& record) {
   const v1::Run& run = record.run;
   db.Execute(
       "UPDATE runs SET name = ?, experiment = ?, state = ?, threads = ?, deleted = ?,"
-      " queue_time = ?, step = ? WHERE id = ?",
+      " queue_time = ?, step = ?, outside = ?, steps_per_epoch = nullif(?, 0), parent = nullif(?, "
+      "0),"
+      " create_time = ?, start_time = nullif(?, 0), end_time = nullif(?, 0), notes = nullif(?, '')"
+      " WHERE id = ?",
       run.name(), run.experiment(), run.state(), run.spec().resources().threads(),
-      run.has_delete_time_ms(), record.queue_time_ms, run.step(), run.id());
+      run.has_delete_time_ms(), record.queue_time_ms, run.step(), run.outside(),
+      run.plan().steps_per_epoch(), run.parent().run_id(), run.create_time_ms(),
+      run.start_time_ms(), run.end_time_ms(), run.notes(), run.id());
   db.Execute("INSERT OR REPLACE INTO run_details VALUES (?, ?, ?, ?, ?, ?)", run.id(),
              record.head_attempt, record.resume_from, record.failures, record.furthest_step,
              Bytes{run.SerializeAsString()});
@@ -81,12 +86,18 @@ v1::RunState StateOf(Connection& db, int64_t id) {
 }
 
 int64_t CountRuns(Connection& db, v1::RunState state) {
-  return db.Integer("SELECT count(*) FROM runs WHERE state = ?", state).value_or(0);
+  return db.Integer("SELECT count(*) FROM runs WHERE state = ? AND NOT outside", state).value_or(0);
 }
 
-std::vector<int64_t> RunsBefore(Connection& db, int64_t id, bool deleted, int64_t limit) {
-  return db.Integers("SELECT id FROM runs WHERE id < ? AND deleted = ? ORDER BY id DESC LIMIT ?",
-                     id, deleted, limit);
+std::vector<int64_t> DeletedRuns(Connection& db) {
+  return db.Integers("SELECT id FROM runs WHERE deleted = 1");
+}
+
+bool AdvanceSequence(Connection& db, int64_t id, int64_t sequence) {
+  return db
+      .Integer("UPDATE runs SET sequence = ?1 WHERE id = ?2 AND sequence < ?1 RETURNING id",
+               sequence, id)
+      .has_value();
 }
 
 std::vector<QueuedRun> QueuedRuns(Connection& db, int64_t limit) {

@@ -32,9 +32,12 @@ int64_t FindRun(Connection& db, const std::string& reference, bool deleted = fal
 std::optional<int64_t> FindRequest(Connection& db, const std::string& request_id);
 
 v1::RunState StateOf(Connection& db, int64_t id);
+// Without those trained elsewhere.
 int64_t CountRuns(Connection& db, v1::RunState state);
-// Newest first.
-std::vector<int64_t> RunsBefore(Connection& db, int64_t id, bool deleted, int64_t limit);
+std::vector<int64_t> DeletedRuns(Connection& db);
+
+// Notes the number of a request to log. Returns whether it is above all before it.
+bool AdvanceSequence(Connection& db, int64_t id, int64_t sequence);
 
 struct QueuedRun {
   int64_t id = 0;

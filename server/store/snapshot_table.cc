@@ -6,6 +6,7 @@
 
 #include "common/os/clock.h"
 #include "core/base/text.h"
+#include "server/store/metric_table.h"
 
 namespace reprise {
 
@@ -80,8 +81,8 @@ void RunSnapshots::Add(int64_t attempt, const v1::SnapshotSummary& summary, int6
   }
 }
 
-void RunSnapshots::Pin(int64_t id) {
-  db_.Execute("UPDATE snapshots SET pinned = 1 WHERE id = ?", id);
+void RunSnapshots::Pin(int64_t id, bool pinned) {
+  db_.Execute("UPDATE snapshots SET pinned = ? WHERE id = ?", pinned, id);
 }
 
 void RunSnapshots::MarkFinal(int64_t id) {
@@ -119,6 +120,11 @@ int64_t RunSnapshots::LatestId() const {
 
 int64_t RunSnapshots::BestNamedBy(int64_t id) const {
   return db_.Integer("SELECT best_id FROM snapshots WHERE id = ?", id).value_or(0);
+}
+
+void IndexBest(Connection& db, int64_t run_id) {
+  const SnapshotRecord best = RunSnapshots(db, run_id).Best().value_or(SnapshotRecord());
+  SaveBestValues(db, run_id, best.info.summary().metrics());
 }
 
 void AddRunInput(Connection& db, int64_t run_id, const std::string& name, int64_t blob_id) {

@@ -42,7 +42,7 @@ class RunSnapshots {
 
   // These leave Latest and Best as they were when this object was made.
   void Add(int64_t attempt, const v1::SnapshotSummary& summary, int64_t blob_id);
-  void Pin(int64_t id);
+  void Pin(int64_t id, bool pinned = true);
   void MarkFinal(int64_t id);
   // Deletes all but this many of the latest, the pinned, and the best that each of those names.
   void Prune(int64_t keep);
@@ -59,6 +59,10 @@ class RunSnapshots {
   int64_t latest_id_ = LatestId();
   int64_t best_id_ = BestNamedBy(latest_id_);
 };
+
+// Copies the best snapshot's figures to where queries read them. Call it once that may have
+// changed.
+void IndexBest(Connection& db, int64_t run_id);
 
 // Other runs' snapshots that a run reads at step 0, as blobs under the names of a worker's inputs.
 void AddRunInput(Connection& db, int64_t run_id, const std::string& name, int64_t blob_id);

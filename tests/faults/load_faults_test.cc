@@ -55,7 +55,7 @@ TEST_F(LoadFaults, AClientWithDefaultLimitsReadsEverythingUnsampled) {
   {
     // The few are made large, so that they too need several pages.
     const std::vector<std::string> bulk = {
-        fmt::format("tags=[{}]", fmt::join(std::vector(15, std::string(4000, 't')), ","))};
+        fmt::format("data.missing=[{}]", fmt::join(std::vector(30, std::string(4000, 't')), ","))};
     Store store(home_.database());
     for (int64_t id = 2; id <= runs; ++id) {
       Stop(store,

@@ -1,0 +1,206 @@
+#include "server/query/column.h"
+
+#include <absl/strings/strip.h>
+
+#include <array>
+
+#include "common/os/clock.h"
+#include "common/text/printable.h"
+#include "common/text/run_state.h"
+#include "core/base/text.h"
+#include "server/query/answers.h"
+#include "server/runs/page.h"
+
+namespace reprise {
+namespace {
+
+constexpr std::string_view kSettingPrefix = "params.";
+// A metric's bare name, for where a setting or a run's own key has it too.
+constexpr std::string_view kMetricPrefix = "metrics.";
+constexpr const char* kBestOrLast = "coalesce(best, last)";
+
+struct OwnKey {
+  std::string name;
+  std::string expression;  // Over `runs`, with the present time as ?1.
+  Column::Type type = Column::kNumber;
+  v1::Key::Unit unit = v1::Key::UNIT_UNSPECIFIED;
+};
+
+std::string StateExpression() {
+  std::string sql = "CASE state";
+  for (int state = 1; state <= v1::RunState_MAX; ++state) {
+    sql += fmt::format(" WHEN {} THEN '{}'", state, StateName(static_cast<v1::RunState>(state)));
+  }
+  return sql + " END";
+}
+
+const std::vector<OwnKey>& OwnKeys() {
+  static const std::vector<OwnKey> kKeys = {
+      {"id", "id"},
+      {"name", "name", Column::kText},
+      {"experiment", "experiment", Column::kText},
+      {"state", StateExpression(), Column::kText},
+      {"tag", "(SELECT group_concat(tag, ', ') FROM tags WHERE run_id = id)", Column::kText},
+      {"notes", "notes", Column::kText},
+      {"step", "step"},
+      {"epoch", "iif(outside, NULL, coalesce(step / steps_per_epoch, 0))"},
+      {"created", "create_time", Column::kNumber, v1::Key::UNIT_UNIX_MS},
+      {"started", "start_time", Column::kNumber, v1::Key::UNIT_UNIX_MS},
+      {"ended", "end_time", Column::kNumber, v1::Key::UNIT_UNIX_MS},
+      {"duration", "(coalesce(end_time, ?1) - start_time) / 1e3", Column::kNumber,
+       v1::Key::UNIT_SECONDS},
+      {"parent", "parent"},
+      {"outside", "iif(outside, 'true', 'false')", Column::kText}};
+  return kKeys;
+}
+
+Column NewColumn(const std::string& name, v1::Key::Kind kind, Column::Type type, std::string values,
+                 int64_t argument) {
+  Column column{.type = type, .values = std::move(values), .argument = argument};
+  column.key.set_name(name);
+  column.key.set_kind(kind);
+  return column;
+}
+
+std::optional<Column> FindOwn(const std::string& name) {
+  const auto own = std::ranges::find(OwnKeys(), name == "tags" ? "tag" : name, &OwnKey::name);
+  if (own == OwnKeys().end()) return std::nullopt;
+  Column column =
+      NewColumn(own->name, v1::Key::KIND_RUN, own->type,
+                fmt::format("SELECT id, {} AS value FROM runs WHERE ?1", own->expression), NowMs());
+  column.key.set_unit(own->unit);
+  if (own->name == "tag") column.members = "SELECT run_id AS id, tag AS value FROM tags";
+  return column;
+}
+
+std::optional<Column> FindSetting(Connection& db, const std::string& key, std::string_view name) {
+  const auto id = db.Integer(
+      "SELECT id FROM setting_names WHERE name = ?"
+      " AND EXISTS (SELECT 1 FROM settings WHERE name_id = id)",
+      name);
+  if (!id) return std::nullopt;
+  return NewColumn(key, v1::Key::KIND_SETTING, Column::kEither,
+                   "SELECT run_id AS id, value FROM settings WHERE name_id = ?1", *id);
+}
+
+std::optional<Column> FindMetric(Connection& db, const std::string& key, std::string_view name,
+                                 std::string_view figure) {
+  const auto id = db.Integer(
+      "SELECT id FROM metric_names WHERE name = ?"
+      " AND EXISTS (SELECT 1 FROM series WHERE name_id = id)",
+      name);
+  if (!id) return std::nullopt;
+  return NewColumn(
+      key, v1::Key::KIND_METRIC, Column::kNumber,
+      fmt::format("SELECT run_id AS id, {} AS value FROM series WHERE name_id = ?1", figure), *id);
+}
+
+// Splits `min.val/loss` into `min.` and `val/loss`.
+std::pair<std::string, std::string> SplitPrefix(const std::string& key) {
+  for (const std::string_view prefix : std::array<std::string_view, 6>{
+           kSettingPrefix, kMetricPrefix, "best.", "last.", "min.", "max."}) {
+    if (key.starts_with(prefix)) return {std::string(prefix), key.substr(prefix.size())};
+  }
+  return {"", key};
+}
+
+struct KnownName {
+  std::string name;
+  v1::Key::Kind kind;
+};
+
+// Of what some run has: its own keys, then the settings, then the metrics.
+std::vector<KnownName> KnownNames(Connection& db) {
+  std::vector<KnownName> known;
+  for (const OwnKey& own : OwnKeys()) known.push_back({own.name, v1::Key::KIND_RUN});
+  for (Rows rows = db.Query("SELECT name, ?1 FROM setting_names WHERE EXISTS (SELECT 1 FROM "
+                            "settings WHERE name_id = id)"
+                            " UNION ALL"
+                            " SELECT name, ?2 FROM metric_names WHERE EXISTS (SELECT 1 FROM series "
+                            "WHERE name_id = id)"
+                            " ORDER BY 2, 1",
+                            v1::Key::KIND_SETTING, v1::Key::KIND_METRIC);
+       rows.Next();) {
+    known.push_back({rows.Text(0), static_cast<v1::Key::Kind>(rows.Integer(1))});
+  }
+  return known;
+}
+
+// By the bare name where that reaches it.
+Column ColumnOfKind(Connection& db, const std::string& name, v1::Key::Kind kind) {
+  if (auto bare = FindColumn(db, name); bare && bare->key.kind() == kind) return std::move(*bare);
+  return RequireColumn(
+      db, std::string(kind == v1::Key::KIND_SETTING ? kSettingPrefix : kMetricPrefix) + name);
+}
+
+}  // namespace
+
+std::optional<Column> FindColumn(Connection& db, const std::string& name) {
+  if (const auto [prefix, rest] = SplitPrefix(name); !prefix.empty()) {
+    const std::string_view figure =
+        prefix == kMetricPrefix ? kBestOrLast : absl::StripSuffix(prefix, ".");
+    auto column =
+        prefix == kSettingPrefix ? FindSetting(db, name, rest) : FindMetric(db, name, rest, figure);
+    if (column) return column;
+  }
+  if (auto own = FindOwn(name)) return own;
+  if (auto setting = FindSetting(db, name, name)) return setting;
+  return FindMetric(db, name, name, kBestOrLast);
+}
+
+Column RequireColumn(Connection& db, const std::string& name) {
+  if (auto column = FindColumn(db, name)) return std::move(*column);
+  const std::string prefix = SplitPrefix(name).first;
+  const auto kind = prefix == kSettingPrefix ? v1::Key::KIND_SETTING : v1::Key::KIND_METRIC;
+  std::vector<std::string> candidates;
+  std::string longer;  // `train.batch_size` for `batch_size`, which no count of edits would find.
+  for (const KnownName& known : KnownNames(db)) {
+    if (prefix.empty() || known.kind == kind) candidates.push_back(prefix + known.name);
+    if (known.name.ends_with("." + name) || known.name.ends_with("/" + name)) longer = known.name;
+  }
+  throw Invalid("no run has the key {}{}", Quoted(name),
+                longer.empty() ? Suggestion(name, candidates) : Suggestion(longer, {&longer, 1}));
+}
+
+Column SettingColumn(Connection& db, const std::string& name) {
+  return ColumnOfKind(db, name, v1::Key::KIND_SETTING);
+}
+
+Column MetricColumn(Connection& db, const std::string& name) {
+  return ColumnOfKind(db, name, v1::Key::KIND_METRIC);
+}
+
+v1::Cell ToCell(const Value& value) {
+  v1::Cell cell;
+  if (const auto* number = std::get_if<double>(&value)) cell.set_number(*number);
+  if (const auto* text = std::get_if<std::string>(&value)) cell.set_text(*text);
+  return cell;
+}
+
+v1::Row ReadRow(Connection& db, int64_t run_id, const std::vector<Column>& columns) {
+  constexpr size_t kLongestCell = 8 << 10;  // So that the widest row fits a message.
+  v1::Row row;
+  row.set_id(run_id);
+  for (const Column& column : columns) {
+    Rows found = db.Query("SELECT value FROM (" + column.values + ") WHERE id = ?2",
+                          column.argument, run_id);
+    v1::Cell& cell = *row.add_cells() = ToCell(found.Next() ? found.Any(0) : Value());
+    if (cell.text().size() > kLongestCell) cell.set_text(Shortened(cell.text(), kLongestCell));
+  }
+  return row;
+}
+
+v1::ListKeysResponse ListKeys(Connection& db, const v1::ListKeysRequest& request) {
+  const Page page = PageOf(request);
+  if (page.key < 0) throw BadPageToken(request.page_token());
+  const std::vector<KnownName> known = KnownNames(db);
+  v1::ListKeysResponse response;
+  int64_t next = page.key;
+  for (; next < std::ssize(known) && response.keys_size() < page.size; ++next) {
+    *response.add_keys() = ColumnOfKind(db, known[next].name, known[next].kind).key;
+  }
+  if (next < std::ssize(known)) response.set_next_page_token(std::to_string(next));
+  return response;
+}
+
+}  // namespace reprise

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "reprise/v1/query.pb.h"
+#include "server/query/select.h"
+
+namespace reprise {
+
+// A run's place in an order.
+struct Place {
+  Value value;  // Nothing for a run that comes after all that have a rank.
+  int64_t id = 0;
+};
+
+// A page token is a place, so pages stay right while runs come and go.
+std::string ToPageToken(const Place& place);
+
+struct Ordered {
+  std::vector<Place> places;
+  int64_t total = 0;  // Complete only where the request asks for a count.
+};
+
+// Up to `limit` of these runs, in the request's order, from its page token and skip.
+Ordered OrderRuns(Connection& db, RunSet runs, const v1::ListRunsRequest& request, int64_t limit);
+
+}  // namespace reprise

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "server/db/connection.h"
+
+namespace reprise {
+
+// Whether each id is in the set. An id that no run has may be either.
+using RunSet = std::vector<bool>;
+
+struct Selection {
+  RunSet runs;                    // Deleted or not.
+  std::vector<std::string> keys;  // Those that the filter names.
+};
+
+// The runs that pass a filter. Each comparison is one scan of its key, so the time does not depend
+// on how many other keys the runs have. Throws kInvalidArgument, pointing at the fault.
+Selection SelectRuns(Connection& db, const std::string& filter);
+
+}  // namespace reprise
