@@ -4,8 +4,8 @@ reprise_sources(reprise_client api)
 target_link_libraries(reprise_client PUBLIC reprise_common)
 
 add_library(reprise_output STATIC)
-reprise_sources(reprise_output output)
-target_link_libraries(reprise_output PUBLIC reprise_common)
+reprise_sources(reprise_output output output/chart)
+target_link_libraries(reprise_output PUBLIC reprise_common PRIVATE absl::crc32c)
 
 add_executable(reprise)
 reprise_sources(reprise commands)

@@ -20,6 +20,11 @@ Request About(const std::string& run) {
   return request;
 }
 
+template <class Request>
+void MakeRepeatable(Request& request) {
+  if (request.request_id().empty()) request.set_request_id(NewToken());
+}
+
 }  // namespace
 
 ClientOptions ClientOptions::FromEnvironment() {
@@ -32,12 +37,12 @@ Client::Client(ClientOptions options) : session_(std::make_unique<Session>(std::
 Client::~Client() = default;
 
 v1::Run Client::Submit(v1::SubmitRunRequest request) {
-  if (request.request_id().empty()) request.set_request_id(NewToken());
+  MakeRepeatable(request);
   return session_->Call(&Stub::SubmitRun, request).run();
 }
 
 v1::Run Client::Fork(v1::ForkRunRequest request) {
-  if (request.request_id().empty()) request.set_request_id(NewToken());
+  MakeRepeatable(request);
   return session_->Call(&Stub::ForkRun, request).run();
 }
 
@@ -102,6 +107,53 @@ v1::GetServerResponse Client::GetServer() {
   return session_->Call(&Stub::GetServer, v1::GetServerRequest());
 }
 
+v1::Run Client::Update(const v1::UpdateRunRequest& request) {
+  return session_->Call(&Stub::UpdateRun, request).run();
+}
+
+v1::SnapshotInfo Client::Pin(const v1::PinSnapshotRequest& request) {
+  return session_->Call(&Stub::PinSnapshot, request).snapshot();
+}
+
+v1::BackUpStoreResponse Client::BackUp(const std::filesystem::path& file) {
+  v1::BackUpStoreRequest request;
+  request.set_path(std::filesystem::absolute(file).string());
+  return session_->Call(&Stub::BackUpStore, request);
+}
+
+v1::CheckStoreResponse Client::Check() {
+  return session_->Call(&Stub::CheckStore, v1::CheckStoreRequest());
+}
+
+v1::CompareRunsResponse Client::Compare(const v1::CompareRunsRequest& request) {
+  return session_->Call(&Stub::CompareRuns, request);
+}
+
+v1::ReadCurveResponse Client::ReadCurve(const v1::ReadCurveRequest& request) {
+  return session_->Call(&Stub::ReadCurve, request);
+}
+
+v1::Run Client::Open(v1::OpenRunRequest request) {
+  MakeRepeatable(request);
+  return session_->Call(&Stub::OpenRun, request).run();
+}
+
+void Client::Log(const v1::LogRunRequest& request) {
+  session_->Call(&Stub::LogRun, request,
+                 request.sequence() != 0 ? Patience::kBrief : Patience::kNone);
+}
+
+v1::Run Client::End(const std::string& run, const v1::Outcome& outcome) {
+  auto request = About<v1::EndRunRequest>(run);
+  *request.mutable_outcome() = outcome;
+  return session_->Call(&Stub::EndRun, request).run();
+}
+
+v1::ImportRunsResponse Client::Import(v1::ImportRunsRequest request) {
+  for (auto& entry : *request.mutable_runs()) MakeRepeatable(*entry.mutable_open());
+  return session_->Call(&Stub::ImportRuns, request);
+}
+
 v1::Run Client::Watch(v1::WatchRunRequest request, Sink<v1::WatchRunResponse> take) {
   // By the time of a reconnect, the name may belong to several runs.
   request.set_run(std::to_string(Get(request.run()).id()));
@@ -115,15 +167,37 @@ v1::Run Client::Watch(v1::WatchRunRequest request, Sink<v1::WatchRunResponse> ta
   return run;
 }
 
-void Client::ListRuns(v1::ListRunsRequest request, int64_t limit, Sink<v1::Run> take) {
+void Client::ListPages(v1::ListRunsRequest request, int64_t limit,
+                       Sink<v1::ListRunsResponse> take) {
   int64_t left = limit == 0 ? std::numeric_limits<int64_t>::max() : limit;
   do {
     request.set_page_size(static_cast<int>(std::min(left, kPageSize)));
     const v1::ListRunsResponse page = session_->Call(&Stub::ListRuns, request);
-    std::ranges::for_each(page.runs(), take);
-    left -= page.runs_size();
+    take(page);
+    left -= page.runs_size() + page.rows_size();
     request.set_page_token(page.next_page_token());
+    request.clear_skip();
+    // The usual columns depend on the runs of a page.
+    request.clear_columns();
+    for (const v1::Key& key : page.columns()) request.add_columns(key.name());
   } while (left > 0 && !request.page_token().empty());
+}
+
+void Client::ListRuns(v1::ListRunsRequest request, int64_t limit, Sink<v1::Run> take) {
+  ListPages(std::move(request), limit,
+            [&](const v1::ListRunsResponse& page) { std::ranges::for_each(page.runs(), take); });
+}
+
+std::vector<v1::Key> Client::ListKeys() {
+  std::vector<v1::Key> keys;
+  v1::ListKeysRequest request;
+  request.set_page_size(kPageSize);
+  do {
+    const v1::ListKeysResponse page = session_->Call(&Stub::ListKeys, request);
+    keys.insert(keys.end(), page.keys().begin(), page.keys().end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return keys;
 }
 
 void Client::ListEvents(v1::ListEventsRequest request, Sink<v1::Event> take) {

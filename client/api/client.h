@@ -53,11 +53,27 @@ class Client {
   v1::Evaluation Evaluate(const v1::ModelAndFiles& subject);
   v1::GetServerResponse GetServer();
 
+  v1::Run Update(const v1::UpdateRunRequest& request);
+  v1::SnapshotInfo Pin(const v1::PinSnapshotRequest& request);
+  v1::BackUpStoreResponse BackUp(const std::filesystem::path& file);
+  v1::CheckStoreResponse Check();
+  v1::CompareRunsResponse Compare(const v1::CompareRunsRequest& request);
+  v1::ReadCurveResponse ReadCurve(const v1::ReadCurveRequest& request);
+
+  // For runs trained elsewhere. Open and Import fill in empty request ids. Log tries again only
+  // where the request has a sequence number, without which points could be stored twice.
+  v1::Run Open(v1::OpenRunRequest request);
+  void Log(const v1::LogRunRequest& request);
+  v1::Run End(const std::string& run, const v1::Outcome& outcome = {});
+  v1::ImportRunsResponse Import(v1::ImportRunsRequest request);
+
   // Passes each response once, across reconnects, and returns the run once it is at rest.
   v1::Run Watch(v1::WatchRunRequest request, Sink<v1::WatchRunResponse> take);
 
-  // These read page after page. ListRuns stops at `limit`, unless that is 0.
+  // These read page after page. The first two stop at `limit` runs, unless that is 0.
+  void ListPages(v1::ListRunsRequest request, int64_t limit, Sink<v1::ListRunsResponse> take);
   void ListRuns(v1::ListRunsRequest request, int64_t limit, Sink<v1::Run> take);
+  std::vector<v1::Key> ListKeys();
   void ListEvents(v1::ListEventsRequest request, Sink<v1::Event> take);
   std::vector<v1::SnapshotInfo> ListSnapshots(const std::string& run);
 

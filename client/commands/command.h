@@ -58,15 +58,25 @@ std::unique_ptr<Command> MakeResume();
 std::unique_ptr<Command> MakeFork();
 std::unique_ptr<Command> MakeList();
 std::unique_ptr<Command> MakeShow();
+std::unique_ptr<Command> MakeKeys();
+std::unique_ptr<Command> MakeCompare();
+std::unique_ptr<Command> MakePlot();
 std::unique_ptr<Command> MakeMetrics();
 std::unique_ptr<Command> MakeCheckpoints();
 std::unique_ptr<Command> MakeExport();
 std::unique_ptr<Command> MakePredict();
 std::unique_ptr<Command> MakeEvaluate();
 std::unique_ptr<Command> MakeGenerate();
+std::unique_ptr<Command> MakeTag();
+std::unique_ptr<Command> MakeNote();
+std::unique_ptr<Command> MakeRename();
+std::unique_ptr<Command> MakePin();
 std::unique_ptr<Command> MakeDelete();
 std::unique_ptr<Command> MakeRestore();
 std::unique_ptr<Command> MakeGc();
+std::unique_ptr<Command> MakeBackup();
+std::unique_ptr<Command> MakeCheck();
 std::unique_ptr<Command> MakeServer();
+std::unique_ptr<Command> MakeCompletion();
 
 }  // namespace reprise

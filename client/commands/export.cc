@@ -2,33 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <fstream>
-
 #include "client/commands/command.h"
+#include "client/output/file.h"
 #include "client/output/format.h"
-#include "common/os/descriptor.h"
-#include "common/os/token.h"
 #include "common/text/printable.h"
 
 namespace reprise {
 namespace {
-
-// Leaves an earlier file as it was unless the new one is written whole.
-void ReplaceFile(const std::string& name, const std::string& bytes) {
-  namespace fs = std::filesystem;
-  // A device or a pipe cannot be replaced.
-  const bool direct = fs::exists(name) && !fs::is_regular_file(name);
-  const std::string file = direct ? name : fs::weakly_canonical(name).string();
-  const std::string draft = direct ? file : fmt::format("{}.{:.8}.part", file, NewToken());
-  std::ofstream out(draft, std::ios::binary);
-  out.write(bytes.data(), std::ssize(bytes));
-  out.close();
-  if (out && (direct || std::rename(draft.c_str(), file.c_str()) == 0)) return;
-  const int cause = errno;
-  if (!direct) std::remove(draft.c_str());
-  throw SystemError("write " + name, cause);
-}
 
 class ExportCommand : public Command {
  public:
@@ -47,7 +27,7 @@ class ExportCommand : public Command {
     const v1::Run run = client().Get(run_);
     Client::Download download = client().DownloadSnapshot(std::to_string(run.id()), checkpoint_);
     if (!whole_) download.bytes = ExportWeights(download.bytes, run.spec());
-    ReplaceFile(file_, download.bytes);
+    ReplaceFile(file_, [&](std::ostream& out) { out << download.bytes; });
     fmt::print(stderr, "wrote {} from {}\n", Printable(file_),
                DescribeSnapshot(download.snapshot.summary()));
     return 0;

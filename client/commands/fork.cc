@@ -1,5 +1,6 @@
 #include "client/commands/command.h"
 #include "client/commands/follow.h"
+#include "core/base/error.h"
 #include "core/spec/load.h"
 
 namespace reprise {
@@ -23,6 +24,10 @@ class ForkCommand : public Command {
 
   int Run() override {
     const v1::Run parent = client().Get(run_);
+    if (parent.outside()) {
+      throw Error(Code::kFailedPrecondition,
+                  "run {} is trained elsewhere, so it has no snapshot to fork", parent.id());
+    }
     v1::ForkRunRequest request;
     request.set_run(std::to_string(parent.id()));
     request.set_checkpoint(checkpoint_);

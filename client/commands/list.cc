@@ -1,49 +1,40 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <optional>
 
 #include "client/commands/command.h"
-#include "client/output/format.h"
 #include "client/output/json.h"
 #include "client/output/table.h"
-#include "common/text/run_state.h"
+#include "client/output/terminal.h"
 
 namespace reprise {
 namespace {
 
 constexpr int64_t kDefaultRows = 50;
 
-// A metric at the best snapshot, or else its last value.
-Cell MetricCell(const v1::Run& run, const std::string& name) {
-  for (const auto* figures : {&run.best(), &run.metrics()}) {
-    if (figures->contains(name)) return Cell::Figure(figures->at(name));
-  }
-  return {};
-}
-
-Table RunTable(const std::vector<v1::Run>& runs) {
-  const std::vector<std::string> metrics = {"val/loss", "val/accuracy", "val/r2"};
-  std::vector<std::string> columns = {"id", "name", "state", "step", "epoch"};
-  columns.insert(columns.end(), metrics.begin(), metrics.end());
-  columns.emplace_back("created");
-  Table table(columns);
-  for (const v1::Run& run : runs) {
-    std::vector row = {Cell::Integer(run.id()), Cell::Text(run.name()),
-                       Cell::Text(StateName(run.state())), Cell::Integer(run.step()),
-                       Cell::Integer(run.epoch())};
-    for (const std::string& name : metrics) row.push_back(MetricCell(run, name));
-    row.push_back(Cell::Time(run.create_time_ms()));
-    table.AddRow(std::move(row));
-  }
-  return table;
-}
-
 class ListCommand : public Command {
  public:
   CLI::App* Declare(CLI::App& app) override {
-    CLI::App* verb = AddVerb(app, "list", "List runs, newest first",
-                             "reprise list\n"
-                             "reprise list --limit 5 --json");
+    CLI::App* verb = AddVerb(
+        app, "list", "Find runs; the newest come first",
+        "reprise list --sort val/loss --limit 5\n"
+        "reprise list --where 'val/accuracy > 0.9 and (optimizer.lr < 1e-2 or tag = baseline)'\n"
+        "reprise list --where 'name ~ \"cnn*\" and created > -2d' --columns ...,seed --csv");
+    verb->add_option("--where", filter_,
+                     "A filter: KEY = != < <= > >= ~ !~ VALUE, KEY in (A, B), and, or, not")
+        ->check(CheckUtf8)
+        ->type_name("EXPR");
+    CLI::Option* const sort =
+        verb->add_option("--sort", order_, "Order by this key; `reprise keys` lists them")
+            ->check(CheckUtf8)
+            ->type_name("KEY");
+    verb->add_flag("--desc", descending_, "Put the largest first")->needs(sort);
+    verb->add_option("--columns", columns_,
+                     "The keys to show, between commas; ... is the usual ones")
+        ->delimiter(',')
+        ->check(CheckUtf8)
+        ->type_name("KEYS");
     verb->add_option("--limit", limit_,
                      "The most runs to list; 0 for all (default: 50, and all with --json or --csv)")
         ->check(CLI::Range(int64_t{0}, int64_t{1} << 40).description(""));
@@ -55,34 +46,63 @@ class ListCommand : public Command {
   int Run() override {
     v1::ListRunsRequest request;
     request.set_deleted(deleted_);
-    if (json_) {
-      JsonArrayPrinter array;
-      client().ListRuns(request, limit_.value_or(0),
-                        [&](const auto& run) { array.Add(ToJson(run)); });
-      array.Finish();
-      return 0;
-    }
-    std::vector<v1::Run> runs;
-    const bool abridged = !limit_ && !csv_;
-    client().ListRuns(request, abridged ? kDefaultRows + 1 : limit_.value_or(0),
-                      [&](const v1::Run& run) { runs.push_back(run); });
-    const bool more = abridged && runs.size() > kDefaultRows;
-    if (more) runs.pop_back();
-    if (csv_) {
-      fmt::print("{}", RunTable(runs).ToCsv());
-    } else if (runs.empty()) {
-      fmt::print(stderr, "{}\n",
-                 deleted_ ? "no deleted runs" : "no runs yet; `reprise submit SPEC` queues one");
-    } else {
-      fmt::print("{}", RunTable(runs).ToText());
-      std::fflush(stdout);
-      if (more) fmt::print(stderr, "there are older runs; `--limit 0` lists all\n");
-    }
+    request.set_filter(filter_);
+    request.set_order_by(order_);
+    request.set_descending(descending_);
+    request.mutable_columns()->Add(columns_.begin(), columns_.end());
+    if (columns_.empty() && !json_) request.add_columns("...");
+    json_ ? PrintJson(request) : PrintTable(request);
     return 0;
   }
 
  private:
+  void PrintJson(const v1::ListRunsRequest& request) {
+    JsonArrayPrinter array;
+    client().ListPages(request, limit_.value_or(0), [&](const v1::ListRunsResponse& page) {
+      for (const v1::Run& run : page.runs()) array.Add(ToJson(run));
+      for (const v1::Row& row : page.rows()) array.Add(ToJson(page.columns(), row));
+    });
+    array.Finish();
+  }
+
+  void PrintTable(const v1::ListRunsRequest& request) {
+    const bool fitted = columns_.empty() && isatty(STDOUT_FILENO) != 0;
+    const size_t width = fitted ? SizeOf(STDOUT_FILENO).columns : SIZE_MAX;
+    const size_t text_width = std::clamp<size_t>(width / 4, 12, 60);
+    std::optional<Table> table;
+    bool any = false;
+    bool more = false;
+    client().ListPages(request, limit_.value_or(csv_ ? 0 : kDefaultRows),
+                       [&](const v1::ListRunsResponse& page) {
+                         std::vector<std::string> names;
+                         for (const v1::Key& key : page.columns()) names.push_back(key.name());
+                         if (!table) table.emplace(names);
+                         for (const v1::Row& row : page.rows()) {
+                           std::vector<Cell> cells;
+                           cells.reserve(names.size());
+                           for (int i = 0; i < row.cells_size(); ++i)
+                             cells.push_back(Cell::Of(page.columns(i), row.cells(i), text_width));
+                           table->AddRow(std::move(cells));
+                           any = true;
+                         }
+                         more = !page.next_page_token().empty();
+                       });
+    if (table && (any || csv_)) fmt::print("{}", csv_ ? table->ToCsv() : table->ToText(width));
+    std::fflush(stdout);
+    if (!any && !csv_) fmt::print(stderr, "{}\n", WhyEmpty());
+    if (more && !limit_) fmt::print(stderr, "there are more runs; `--limit 0` lists all\n");
+  }
+
+  const char* WhyEmpty() const {
+    if (!filter_.empty()) return "no run matches";
+    return deleted_ ? "no deleted runs" : "no runs yet; `reprise submit SPEC` queues one";
+  }
+
+  std::string filter_;
+  std::string order_;
+  std::vector<std::string> columns_;
   std::optional<int64_t> limit_;
+  bool descending_ = false;
   bool deleted_ = false;
   bool json_ = false;
   bool csv_ = false;

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include "client/commands/command.h"
+#include "client/output/file.h"
 #include "client/output/format.h"
 #include "client/output/json.h"
 #include "client/output/table.h"
+#include "client/output/tensorboard.h"
 #include "common/text/printable.h"
 
 namespace reprise {
@@ -14,11 +16,17 @@ class MetricsCommand : public Command {
   CLI::App* Declare(CLI::App& app) override {
     CLI::App* verb = AddVerb(app, "metrics", "Print every point of a run's metrics",
                              "reprise metrics 7 val/loss val/accuracy\n"
-                             "reprise metrics 7 --csv > points.csv");
+                             "reprise metrics 7 --csv > points.csv\n"
+                             "reprise metrics 7 --tensorboard logs && tensorboard --logdir logs");
     AddRun(*verb, run_);
     verb->add_option("NAME", names_, "The metrics (default: all)")->check(CheckUtf8)->type_name("");
     verb->add_flag("--all", all_, "Include points that a resume has superseded, and mark them");
     AddJsonOrCsv(*verb, json_, csv_);
+    verb->add_option("--tensorboard", folder_, "Write a TensorBoard event file under this folder")
+        ->type_name("FOLDER")
+        ->excludes("--json")
+        ->excludes("--csv")
+        ->excludes("--all");
     return verb;
   }
 
@@ -28,6 +36,7 @@ class MetricsCommand : public Command {
     request.set_run(std::to_string(run.id()));
     request.mutable_names()->Add(names_.begin(), names_.end());
     request.set_include_superseded(all_);
+    if (!folder_.empty()) return WriteEventFile(run, request);
     for (const auto& [name, value] : run.metrics())
       name_width_ = std::max(name_width_, name.size());
     client().ReadMetrics(request, [&](const v1::Series& series) {
@@ -40,6 +49,17 @@ class MetricsCommand : public Command {
   }
 
  private:
+  int WriteEventFile(const v1::Run& run, const v1::ReadMetricsRequest& request) {
+    const std::filesystem::path file = folder_ / EventFileName(run);
+    std::filesystem::create_directories(file.parent_path());
+    ReplaceFile(file, [&](std::ostream& out) {
+      EventWriter writer(out, run.create_time_ms());
+      client().ReadMetrics(request, [&](const v1::Series& series) { writer.Add(series); });
+    });
+    fmt::print(stderr, "wrote {}\n", Printable(file.string()));
+    return 0;
+  }
+
   // Points are printed as they come, so a series of any length takes little memory.
   void PrintHeaderOnce() {
     if (std::exchange(has_header_, true)) return;
@@ -83,6 +103,7 @@ class MetricsCommand : public Command {
 
   std::string run_;
   std::vector<std::string> names_;
+  std::string folder_;
   bool all_ = false;
   bool json_ = false;
   bool csv_ = false;

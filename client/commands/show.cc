@@ -1,12 +1,14 @@
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "client/commands/command.h"
 #include "client/output/format.h"
 #include "client/output/json.h"
-#include "client/output/table.h"
+#include "client/output/snapshot_list.h"
 #include "common/text/printable.h"
 #include "common/text/run_state.h"
+#include "core/base/error.h"
 #include "core/spec/print.h"
 
 namespace reprise {
@@ -21,12 +23,9 @@ void PrintOverview(const v1::Run& run) {
   PrintField("run", fmt::format("{}  {}", run.id(), Printable(run.name())));
   PrintField("experiment", Printable(run.experiment()));
   PrintField("tags", Printable(fmt::format("{}", fmt::join(run.tags(), ", "))));
+  PrintField("notes", absl::StrReplaceAll(PrintableLines(run.notes()), {{"\n", "\n            "}}));
   PrintField("state", fmt::format("{}: {}", StateName(run.state()), PrintableLines(run.reason())));
-  if (run.has_parent()) {
-    PrintField("parent",
-               fmt::format("run {} at step {}{}", run.parent().run_id(), run.parent().step(),
-                           run.parent().keep_state() ? ", with its state" : ""));
-  }
+  if (run.outside()) PrintField("progress", fmt::format("step {}, trained elsewhere", run.step()));
   if (run.has_plan()) {
     PrintField("progress",
                fmt::format("step {} of {}, epoch {}", run.step(), plan.total_steps(), run.epoch()));
@@ -43,6 +42,40 @@ void PrintOverview(const v1::Run& run) {
   if (run.inexact()) PrintField("inexact", "it resumed on another build, platform or thread count");
   PrintField("created", FormatTime(run.create_time_ms()));
   PrintField("elapsed", FormatElapsed(run));
+}
+
+void PrintAncestors(Client& client, v1::Run run) {
+  constexpr int kMostAncestors = 20;
+  for (int shown = 0; shown < kMostAncestors && run.has_parent(); ++shown) {
+    const v1::Parent parent = run.parent();
+    try {
+      run = client.Get(std::to_string(parent.run_id()));
+    } catch (const Error& error) {
+      if (error.code() != Code::kNotFound) throw;
+      run.Clear();
+    }
+    PrintField(shown == 0 ? "parent" : "its parent",
+               fmt::format("run {} at step {}{} ({})", parent.run_id(), parent.step(),
+                           parent.keep_state() ? ", with its state" : "",
+                           run.has_id() ? Printable(run.name()) : "deleted"));
+  }
+}
+
+void PrintForks(Client& client, const v1::Run& run) {
+  constexpr int64_t kMostForks = 20;
+  v1::ListRunsRequest request;
+  request.set_filter(fmt::format("parent = {}", run.id()));
+  client.ListRuns(request, kMostForks, [](const v1::Run& fork) {
+    PrintField("fork", fmt::format("run {} from step {} ({})", fork.id(), fork.parent().step(),
+                                   Printable(fork.name())));
+  });
+}
+
+Table ParameterTable(const v1::Run& run) {
+  Table table({"parameter", "value"});
+  for (const auto& [name, text] : Sorted(run.parameters()))
+    table.AddRow({Cell::Text(name), Cell::Text(text)});
+  return table;
 }
 
 Table MetricTable(const v1::Run& run) {
@@ -83,11 +116,19 @@ class ShowCommand : public Command {
     if (json_) {
       fmt::print("{}\n", ToJson(run));
     } else if (spec_) {
+      if (run.outside())
+        throw Error(Code::kFailedPrecondition, "run {} is trained elsewhere, so it has no spec",
+                    run.id());
       fmt::print("{}", SpecToYaml(run.spec()));
     } else {
       PrintOverview(run);
+      PrintAncestors(client(), run);
+      PrintForks(client(), run);
+      if (!run.parameters().empty()) fmt::print("\n{}", ParameterTable(run).ToText());
       if (!run.metrics().empty()) fmt::print("\n{}", MetricTable(run).ToText());
       if (!run.attempts().empty()) fmt::print("\n{}", AttemptTable(run).ToText());
+      const auto snapshots = client().ListSnapshots(std::to_string(run.id()));
+      if (!snapshots.empty()) fmt::print("\nsnapshots\n{}", SnapshotTable(snapshots).ToText());
     }
     return 0;
   }

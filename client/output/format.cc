@@ -1,6 +1,7 @@
 #include "client/output/format.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
 #include <fmt/chrono.h>
 
 #include <array>
@@ -11,10 +12,6 @@
 #include "common/text/printable.h"
 
 namespace reprise {
-
-Figures Sorted(const google::protobuf::Map<std::string, double>& figures) {
-  return {figures.begin(), figures.end()};
-}
 
 std::string FormatFigure(double value) {
   if (std::isnan(value)) return "nan";
@@ -58,6 +55,10 @@ std::string FormatTime(int64_t unix_ms) {
 std::string FormatSeconds(int64_t milliseconds) {
   return fmt::format("{}{}.{:03}", milliseconds < 0 ? "-" : "", std::abs(milliseconds / 1000),
                      std::abs(milliseconds % 1000));
+}
+
+std::string KindName(const v1::Key& key) {
+  return absl::AsciiStrToLower(absl::StripPrefix(v1::Key::Kind_Name(key.kind()), "KIND_"));
 }
 
 std::string DescribeSnapshot(const v1::SnapshotSummary& summary) {

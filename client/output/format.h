@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "reprise/v1/run.pb.h"
+#include "reprise/v1/query.pb.h"
 
 // Figures as people read them. What programs read keeps every digit, and is in json.h and table.h.
 
@@ -13,7 +13,10 @@ namespace reprise {
 using Figures = std::map<std::string, double>;
 
 // In the order of their names, which a protobuf map lacks.
-Figures Sorted(const google::protobuf::Map<std::string, double>& figures);
+template <class T>
+std::map<std::string, T> Sorted(const google::protobuf::Map<std::string, T>& entries) {
+  return {entries.begin(), entries.end()};
+}
 
 std::string FormatFigure(double value);             // 0.4123, 5.432e-05, 51234
 std::string FormatFigures(const Figures& figures);  // val/accuracy 0.9100  val/loss 0.3000
@@ -22,6 +25,9 @@ std::string FormatBytes(int64_t bytes);             // 1.2 MB
 std::string FormatDuration(int64_t milliseconds);   // 0.4s, 3m 05s, 2h 10m
 std::string FormatTime(int64_t unix_ms);            // 2027-01-02 15:04:05, in local time
 std::string FormatSeconds(int64_t milliseconds);    // 1798907515.371
+
+// `run`, `setting` or `metric`.
+std::string KindName(const v1::Key& key);
 
 // "step 1200, epoch 4 (val/loss 0.3000)"
 std::string DescribeSnapshot(const v1::SnapshotSummary& summary);

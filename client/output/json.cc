@@ -35,6 +35,15 @@ Json FiguresJson(const google::protobuf::Map<std::string, double>& figures) {
   return json;
 }
 
+Json CellJson(const v1::Key& key, const v1::Cell& cell) {
+  if (!cell.has_number()) return cell.has_text() ? Json(cell.text()) : Json();
+  const double number = cell.number();
+  if (key.unit() == v1::Key::UNIT_UNIX_MS) return Seconds(std::llround(number));
+  const bool whole = key.kind() != v1::Key::KIND_METRIC && std::abs(number) < 0x1p53 &&
+                     number == std::trunc(number);
+  return whole ? Json(std::llround(number)) : Number(number);
+}
+
 Json PlanJson(const v1::TrainingPlan& plan) {
   Json json = {{"total_steps", plan.total_steps()},
                {"steps_per_epoch", plan.steps_per_epoch()},
@@ -80,7 +89,10 @@ std::string ToJson(const v1::Run& run) {
                {"start_time", Seconds(run.start_time_ms())},
                {"end_time", Seconds(run.end_time_ms())},
                {"inexact", run.inexact()},
+               {"notes", run.notes()},
+               {"outside", run.outside()},
                {"spec", SpecToJson(run.spec())}};
+  if (run.outside()) json["parameters"] = Sorted(run.parameters());
   if (run.has_error()) json["error"] = run.error();
   if (run.has_delete_time_ms()) json["delete_time"] = Seconds(run.delete_time_ms());
   if (run.has_plan()) json["plan"] = PlanJson(run.plan());
@@ -137,6 +149,39 @@ std::string ToJson(const v1::GetServerResponse& server) {
 }
 
 std::string JsonNumber(double value) { return Dump(Number(value)); }
+
+std::string ToJson(const v1::Key& key) {
+  return Dump({{"name", key.name()}, {"kind", KindName(key)}});
+}
+
+std::string ToJson(const v1::CheckStoreResponse& report) {
+  return Dump(
+      {{"runs", report.runs()},
+       {"points", report.points()},
+       {"snapshots", report.snapshots()},
+       {"problems", std::vector<std::string>(report.problems().begin(), report.problems().end())}});
+}
+
+std::string ToJson(const google::protobuf::RepeatedPtrField<v1::Key>& columns, const v1::Row& row) {
+  Json json = {{"id", row.id()}};
+  for (int i = 0; i < columns.size(); ++i)
+    json[columns[i].name()] = CellJson(columns[i], row.cells(i));
+  return Dump(json);
+}
+
+std::string ToJson(int64_t run_id, const std::string& metric, const v1::ReadCurveResponse& curve) {
+  Json buckets = Json::array();
+  for (int i = 0; i < curve.counts_size(); ++i) {
+    buckets.push_back({{"first_step", curve.first_steps(i)},
+                       {"last_step", curve.last_steps(i)},
+                       {"count", curve.counts(i)},
+                       {"non_finite", curve.non_finite(i)},
+                       {"min", Number(curve.min(i))},
+                       {"max", Number(curve.max(i))},
+                       {"mean", Number(curve.mean(i))}});
+  }
+  return Dump({{"id", run_id}, {"name", metric}, {"buckets", buckets}});
+}
 
 std::string JsonString(std::string_view text) { return Dump(text); }
 

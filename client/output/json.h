@@ -15,6 +15,11 @@ std::string ToJson(const v1::Run& run);
 std::string ToJson(const v1::SnapshotInfo& snapshot);
 std::string ToJson(const v1::Event& event);
 std::string ToJson(const v1::GetServerResponse& server);
+std::string ToJson(const v1::Key& key);
+std::string ToJson(const v1::CheckStoreResponse& report);
+// An object with `id` and a member for each column, which is null where the run has no value.
+std::string ToJson(const google::protobuf::RepeatedPtrField<v1::Key>& columns, const v1::Row& row);
+std::string ToJson(int64_t run_id, const std::string& metric, const v1::ReadCurveResponse& curve);
 
 std::string JsonString(std::string_view text);
 std::string JsonNumber(double value);

@@ -1,13 +1,12 @@
 #include "client/output/progress_bar.h"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "client/output/format.h"
-#include "common/os/process.h"
+#include "client/output/terminal.h"
 #include "common/text/run_state.h"
 
 namespace reprise {
@@ -15,15 +14,9 @@ namespace {
 
 constexpr int64_t kSpeedWindowMs = 10'000;
 
-size_t TerminalWidth() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
 }  // namespace
 
-ProgressBar::ProgressBar()
-    : enabled_(isatty(STDERR_FILENO) != 0 && !Variable("NO_COLOR") && Variable("TERM") != "dumb") {}
+ProgressBar::ProgressBar() : enabled_(TakesEscapes(STDERR_FILENO)) {}
 
 void ProgressBar::NoteStep(int64_t step, int64_t time_ms) {
   if (!recent_.empty() && step == recent_.back().step) return;
@@ -55,7 +48,7 @@ std::string ProgressBar::Render(const v1::Run& run, size_t width) const {
 
 void ProgressBar::Draw(const v1::Run& run) {
   if (!enabled_ || AtRest(run.state())) return Clear();
-  fmt::print(stderr, "\r{}\x1b[K", Render(run, TerminalWidth()));
+  fmt::print(stderr, "\r{}\x1b[K", Render(run, SizeOf(STDERR_FILENO).columns));
   drawn_ = true;
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "client/output/format.h"
 #include "common/text/printable.h"
@@ -26,9 +27,8 @@ std::string CsvText(std::string_view text) {
   return '"' + absl::StrReplaceAll(field, {{"\"", "\"\""}}) + '"';
 }
 
-Cell Cell::Text(std::string_view text) {
-  constexpr size_t kLongest = 60;
-  return {Shortened(Printable(text), kLongest), CsvText(text)};
+Cell Cell::Text(std::string_view text, size_t shown_bytes) {
+  return {Shortened(Printable(text), shown_bytes), CsvText(text)};
 }
 
 Cell Cell::Integer(int64_t value) { return {std::to_string(value), std::to_string(value), true}; }
@@ -37,11 +37,22 @@ Cell Cell::Figure(double value) { return {FormatFigure(value), fmt::format("{}",
 
 Cell Cell::Time(int64_t unix_ms) { return {FormatTime(unix_ms), FormatSeconds(unix_ms)}; }
 
-Table::Table(const std::vector<std::string>& columns) : rows_(1) {
-  std::ranges::transform(columns, std::back_inserter(rows_[0]), Cell::Text);
+Cell Cell::Of(const v1::Key& key, const v1::Cell& value, size_t shown_bytes) {
+  if (!value.has_number()) return Text(value.text(), shown_bytes);
+  const double number = value.number();
+  if (key.unit() == v1::Key::UNIT_UNIX_MS) return Time(std::llround(number));
+  if (key.kind() == v1::Key::KIND_METRIC) return Figure(number);
+  const std::string exact = fmt::format("{}", number);
+  const bool is_duration = key.unit() == v1::Key::UNIT_SECONDS;
+  return {is_duration ? FormatDuration(std::llround(number * 1000)) : exact, exact, true};
 }
 
-std::string Table::ToText() const {
+Table::Table(const std::vector<std::string>& columns) : rows_(1) {
+  for (const std::string& column : columns) rows_[0].push_back(Cell::Text(column));
+}
+
+std::string Table::ToText(size_t max_width) const {
+  size_t used = 0;
   std::vector<std::string> lines(rows_.size());
   for (size_t column = 0; column < rows_[0].size(); ++column) {
     size_t width = 0;
@@ -52,6 +63,8 @@ std::string Table::ToText() const {
     }
     if (width == 0) continue;
     width = std::max(width, Width(rows_[0][column].shown));
+    if (used > 0 && used + width > max_width) break;
+    used += width + 2;
     for (size_t row = 0; row < rows_.size(); ++row) {
       const std::string& text = rows_[row][column].shown;
       lines[row] +=

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "reprise/v1/query.pb.h"
 
 namespace reprise {
 
@@ -11,10 +14,12 @@ std::string CsvText(std::string_view text);
 
 // One value in its two forms.
 struct Cell {
-  static Cell Text(std::string_view text);
+  static Cell Text(std::string_view text, size_t shown_bytes = 60);
   static Cell Integer(int64_t value);
   static Cell Figure(double value);
   static Cell Time(int64_t unix_ms);
+  // A run's value for a key.
+  static Cell Of(const v1::Key& key, const v1::Cell& value, size_t shown_bytes = 60);
 
   std::string shown;  // Safe on a terminal.
   std::string csv;
@@ -28,8 +33,9 @@ class Table {
   // One cell for each column.
   void AddRow(std::vector<Cell> row) { rows_.push_back(std::move(row)); }
 
-  // In aligned columns, of which those that are empty throughout are left out.
-  std::string ToText() const;
+  // In aligned columns, of which those that are empty throughout are left out, as are the last
+  // ones where the lines would be wider than this.
+  std::string ToText(size_t max_width = SIZE_MAX) const;
   std::string ToCsv() const;
 
  private:

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "client/output/table.h"
+#include "reprise/v1/run.pb.h"
+
+namespace reprise {
+
+Table SnapshotTable(const std::vector<v1::SnapshotInfo>& snapshots);
+
+}  // namespace reprise
