@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "client/commands/command.h"
+#include "core/base/error.h"
 #include "core/base/text.h"
 
 namespace reprise {
@@ -22,11 +23,12 @@ class RenameCommand : public Command {
             "--experiment", [&](const std::string& name) { request_.set_experiment(name); },
             "Its new experiment")
         ->check(CheckUtf8);
-    verb->require_option(2, 3);
     return verb;
   }
 
   int Run() override {
+    if (!request_.has_name() && !request_.has_experiment())
+      throw Invalid("give a new name, or --experiment");
     request_.set_run(run_);
     const v1::Run run = client().Update(request_);
     fmt::print(stderr, "run {} is {} in the experiment {}\n", run.id(), Quoted(run.name()),

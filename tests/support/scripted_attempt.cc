@@ -74,6 +74,7 @@ void ScriptedAttempt::Log(const std::vector<double>& values, const std::string& 
     batch.add_steps(++step_);
     batch.add_values(value);
     batch.add_times_ms(now);
+    figures_[name] = value;
   }
   recorder_.Take(report);
 }
@@ -97,6 +98,7 @@ void ScriptedAttempt::Snapshot(int64_t best_step, const std::string& bytes) {
       chunk.mutable_summary()->set_step(step_);
       chunk.mutable_summary()->set_steps_per_epoch(10);
       chunk.mutable_summary()->set_best_step(best_step);
+      chunk.mutable_summary()->mutable_metrics()->insert(figures_.begin(), figures_.end());
       chunk.set_publish(true);
     }
     recorder_.Take(report);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -33,7 +34,8 @@ class ScriptedAttempt {
   // Logs one value a step, from the step after the last.
   void Log(const std::vector<double>& values, const std::string& name = "loss");
   void Report(const std::string& text);
-  // Stores a snapshot of the last step. Its bytes default to a text that names the step.
+  // Stores a snapshot of the last step. Its bytes default to a text that names the step, and its
+  // figures are the last values logged.
   void Snapshot(int64_t best_step = 0, const std::string& bytes = "");
   void End(AttemptEnd::Kind kind) { EndAttempt(store_, token_, {kind, "as scripted"}); }
 
@@ -43,6 +45,7 @@ class ScriptedAttempt {
   Work work_;
   Recorder recorder_;
   int64_t step_;
+  std::map<std::string, double> figures_;
 };
 
 }  // namespace reprise

@@ -66,7 +66,8 @@ class Canvas {
   void Dot(double x, double y, size_t trace, bool faint) {
     constexpr std::array kBits = {0x01, 0x08, 0x02, 0x10, 0x04, 0x20, 0x40, 0x80};
     Dots& cell = cells_[RowOf(y) * columns_ + ColumnOf(x)];
-    if (cell.trace != trace || cell.faint != faint) cell = {.trace = trace, .faint = faint};
+    if (cell.trace != trace) cell = {.trace = trace};
+    cell.faint = faint;
     cell.bits |= kBits.at(Nearest(1 - y, 4 * rows_) % 4 * 2 + Nearest(x, 2 * columns_) % 2);
   }
 
