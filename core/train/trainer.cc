@@ -40,11 +40,12 @@ Outcome TrainOn(at::Device device, const Job& job, Observer& observer) {
   if (kernels::UsesBf16() && !kernels::HasBf16Instructions()) {
     notes("this processor only imitates bf16, which is slower than fp32");
   }
-  Fingerprints files = FingerprintData(spec.data());
+  Fingerprints files;
   std::optional<SnapshotContents> resumed;
   std::optional<Origins> origins;
   if (job.resume) {
     resumed = ParseSnapshot(job.resume->bytes);
+    files = FingerprintData(spec.data());
     if (!job.resume_is_inherited) CheckSameData(files, resumed->progress.files());
   } else {
     origins.emplace(job);
@@ -52,6 +53,8 @@ Outcome TrainOn(at::Device device, const Job& job, Observer& observer) {
 
   const Dataset data =
       LoadDataset(spec, resumed ? resumed->preprocessing : origins->Preprocessing(), notes);
+  // Only now, so that data too large to load is refused without being read through.
+  if (!resumed) files = FingerprintData(spec.data());
   AddImages(data.images_hash, files);
   if (resumed && !job.resume_is_inherited) CheckSameData(files, resumed->progress.files());
   TrainingState state(spec, data.preprocessing, device, notes);

@@ -104,6 +104,15 @@ TEST_F(OwnData, ADryRunReportsAndQueuesNothing) {
   EXPECT_EQ(json::parse(Ok({"list", "--json"})).size(), 0);
 }
 
+TEST_F(OwnData, RefusesATableThatCannotFitBeforeItIsLoaded) {
+  std::string text = "x,y\n";
+  while (text.size() < 16 << 20) text += "1.500000,0\n2.500000,1\n";
+  const std::string file = folder_.Write("huge.csv", text);
+  std::filesystem::resize_file(file, uintmax_t{8} << 40);  // A hole, which takes no disk.
+  EXPECT_THAT(Cli({"submit", file, "--target", "y", "-f"}).err,
+              ContainsRegex("huge.csv needs about .* GB"));
+}
+
 TEST_F(OwnData, JsonLinesAndParquetGiveOneRun) {
   EXPECT_EQ(HistoryOf(Learn(folder_.Write("houses.jsonl", json_lines_), "kind", "2")),
             HistoryOf(Learn(folder_.Write("houses.parquet", test::ParquetFile(json_lines_)), "kind",

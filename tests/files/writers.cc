@@ -45,8 +45,9 @@ std::string JpegFile(int height, int width, const std::string& pixels) {
   tj3Set(jpeg, TJPARAM_SUBSAMP, TJSAMP_444);
   uint8_t* data = nullptr;
   size_t size = 0;
-  tj3Compress8(jpeg, reinterpret_cast<const uint8_t*>(pixels.data()), width, 0, height, TJPF_RGB,
-               &data, &size);
+  tj3Compress8(jpeg, reinterpret_cast<const uint8_t*>(pixels.data()), width, 0, height,
+               std::ssize(pixels) == int64_t{height} * width * 4 ? TJPF_CMYK : TJPF_RGB, &data,
+               &size);
   std::string bytes(data, data + size);
   tj3Free(data);
   tj3Destroy(jpeg);

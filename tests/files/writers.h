@@ -14,6 +14,7 @@ std::string ParquetFile(const std::string& json_lines);
 
 // `pixels` are red, green and blue.
 std::string PngFile(int height, int width, const std::string& pixels);
+// The same; or with four bytes a pixel, inks.
 std::string JpegFile(int height, int width, const std::string& pixels);
 
 }  // namespace reprise::test

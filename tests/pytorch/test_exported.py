@@ -45,6 +45,17 @@ class Assorted(nn.Module):
         return self.words(h), self.amount(h).squeeze(1)
 
 
+class Tagger(nn.Module):
+    """A class at each step, from that step and the two before it."""
+
+    def __init__(self):
+        super().__init__()
+        self.embedding, self.conv = nn.Embedding(5, 4), nn.Conv1d(4, 3, 3)
+
+    def forward(self, ids):
+        return self.conv(F.pad(self.embedding(ids).transpose(1, 2), (2, 0))).transpose(1, 2)
+
+
 class Exported(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -142,6 +153,30 @@ class Exported(unittest.TestCase):
         got = torch.tensor([row["z"] for row in rows])
         assert_close(got, amount * target["scale"][0] + target["mean"][0])
 
+    def test_sequences_are_padded_to_a_fixed_or_a_dynamic_length(self):
+        *_, spec = self.prepare("mlp")
+        rows = [torch.randint(5, (2 + i % 6,)) for i in range(ROWS)]
+        lines = [json.dumps({"x": row.tolist(), "y": (row % 3).tolist()}) for row in rows]
+        (data := self.folder / "steps.jsonl").write_text("\n".join(lines))
+        spec["data"]["train"], spec["model"]["inputs"] = str(data), {"columns": "x", "ids": 5}
+        dynamic = torch.export.Dim.DYNAMIC
+        for sizes in {0: dynamic}, {0: dynamic, 1: dynamic}:
+            model, example = Tagger(), (torch.zeros(2, 9).long(),)
+            program = torch.export.export(model, example, dynamic_shapes=[sizes])
+            torch.export.save(program, spec["model"]["exported"])
+            run = self.reprise.train(spec, f"train.steps={STEPS}")
+
+            def scores(at, model=model):
+                return [model(row[None])[0] for row in rows[at]]
+
+            self.check_training(
+                run,
+                model,
+                lambda at: F.cross_entropy(torch.cat(scores(at)), torch.cat(rows[at]) % 3),
+            )
+            got = [row["y"] for row in json.loads(self.reprise("predict", run, data, "--json"))]
+            self.assertEqual(got, [[*map(str, s.argmax(1).tolist())] for s in scores(slice(None))])
+
     def test_a_fork_needs_no_file_and_frozen_modules_keep_weights_and_statistics(self):
         *_, spec = self.prepare("resnet")
         parent = self.reprise.train(spec, "train.steps=2")
@@ -200,3 +235,8 @@ class Exported(unittest.TestCase):
         run_path(str(self.folder / "exported.py"))
         run = self.reprise("submit", self.folder / "exported.yaml", "-f").strip()
         self.assertGreater(self.reprise.show(run)["metrics"]["test/accuracy"], 0.9)
+        points = self.folder / "points.csv"
+        points.write_text("x,y,arm\n" + "".join(f"{i / 7},{i % 4},{i % 3}\n" for i in range(30)))
+        model = f"model.exported={self.folder / 'exported.pt2'}"
+        report = self.reprise("submit", points, "--target", "arm", model, "--dry-run")
+        self.assertIn("forward(input: batch × 2)", report)

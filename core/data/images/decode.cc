@@ -49,8 +49,21 @@ Image DecodeJpeg(const std::string& bytes, const std::string& file, int64_t chan
   check(tj3DecompressHeader(jpeg, data, bytes.size()));
   Image image =
       WhiteImage(tj3Get(jpeg, TJPARAM_JPEGHEIGHT), tj3Get(jpeg, TJPARAM_JPEGWIDTH), channels, file);
-  check(tj3Decompress8(jpeg, data, bytes.size(), image.pixels.data(), 0,
-                       channels == 1 ? TJPF_GRAY : TJPF_RGB));
+  const int space = tj3Get(jpeg, TJPARAM_COLORSPACE);
+  if (space != TJCS_CMYK && space != TJCS_YCCK) {
+    check(tj3Decompress8(jpeg, data, bytes.size(), image.pixels.data(), 0,
+                         channels == 1 ? TJPF_GRAY : TJPF_RGB));
+    return image;
+  }
+  // The library turns no inks into light. Files hold them inverted, as Adobe's programs do.
+  std::vector<uint8_t> inks(image.height * image.width * 4);
+  check(tj3Decompress8(jpeg, data, bytes.size(), inks.data(), 0, TJPF_CMYK));
+  for (int64_t i = 0; i < std::ssize(image.pixels); ++i) {
+    const uint8_t* ink = &inks[i / channels * 4];
+    const int level =
+        channels == 1 ? (299 * ink[0] + 587 * ink[1] + 114 * ink[2]) / 1000 : ink[i % 3];
+    image.pixels[i] = static_cast<uint8_t>(level * ink[3] / UINT8_MAX);
+  }
   return image;
 }
 

@@ -115,8 +115,7 @@ class ArrowConverter {
         return AddValue(*codes.dictionary(), codes.GetValueIndex(i));
       }
       default:
-        if (arrow::is_nested(array.type_id()) || arrow::is_base_binary_like(array.type_id()) ||
-            array.type_id() == arrow::Type::FIXED_SIZE_BINARY) {
+        if (arrow::is_nested(array.type_id()) || !IsConvertible(*array.type())) {
           throw Fault("a value of the type " + array.type()->ToString() + " cannot be read");
         }
         AddText(Unwrap(array.GetScalar(i), reading_.file)->ToString());
@@ -150,6 +149,13 @@ class ArrowConverter {
 };
 
 }  // namespace
+
+bool IsConvertible(const arrow::DataType& type) {
+  const arrow::Type::type id = type.id();
+  if (arrow::is_list(id)) return IsConvertible(*type.field(0)->type());
+  return !arrow::is_nested(id) && !arrow::is_binary(id) && id != arrow::Type::BINARY_VIEW &&
+         id != arrow::Type::FIXED_SIZE_BINARY;
+}
 
 std::vector<Column> ConvertArrowBatch(const arrow::RecordBatch& batch, int64_t first_row,
                                       const Reading& reading) {

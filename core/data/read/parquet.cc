@@ -39,7 +39,10 @@ void ReadParquet(const Reading& reading) try {
   const auto& fields = reader->manifest().schema_fields;
   std::vector<std::string> names;
   names.reserve(fields.size());
-  for (const auto& field : fields) names.push_back(field.field->name());
+  for (const auto& field : fields) {
+    if (!reading.take_names || IsConvertible(*field.field->type()))
+      names.push_back(field.field->name());
+  }
   if (reading.take_names) return reading.take_names(names);
 
   std::set<int> leaves;

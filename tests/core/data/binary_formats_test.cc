@@ -20,6 +20,9 @@ TEST(Parquet, ReadsAsTheSameJsonLinesDo) {
   const std::vector<Field> fields{
       {{"steps"}, CellType::kNumber}, {{"n"}, CellType::kNumber}, {{"w"}, CellType::kText}};
   EXPECT_EQ(Read("a.parquet", ParquetFile(lines), fields), Read("a.jsonl", lines, fields));
+  const Scratch scratch;
+  EXPECT_THAT(ListColumns({}, scratch.Write("a.parquet", ParquetFile(lines)), "n"),
+              ElementsAre("n", "w", "steps"));
   EXPECT_THAT([&] { Read("a.parquet", ParquetFile(lines).substr(0, 200), fields); },
               FailsWith("cannot read", "a.parquet"));
 }
@@ -104,6 +107,15 @@ TEST_F(ImageFiles, NeedOneSizeOrOneToStretchTo) {
   EXPECT_THAT(reading().columns[0].pixels, ElementsAre('b', 'b', 'z', 'z'));
   scratch_.Write("b/2.png", PngFile(1, 1, "zzz").substr(0, 40));
   EXPECT_THAT(reading, FailsWith("cannot read", "2.png"));
+}
+
+TEST_F(ImageFiles, ForPrintBecomeLight) {
+  scratch_.Write("a/1.jpg", JpegFile(1, 1, "\xff\x80\x02\x80"));
+  const auto near = [](int level) {
+    return testing::AllOf(testing::Ge(level - 1), testing::Le(level + 1));
+  };
+  EXPECT_THAT(ReadImages(scratch_.path()).columns[0].pixels,
+              ElementsAre(near(128), near(64), near(1)));
 }
 
 TEST(Resized, WeighsPixelsByTheirDistance) {

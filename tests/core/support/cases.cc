@@ -55,7 +55,7 @@ std::map<std::string, DataCase> WriteDataCases() {
              "\n";
     const auto write = row % 3 == 0 ? JpegFile : PngFile;
     kScratch.Write(fmt::format("photos/{}/{}.png", row % 2, row),
-                   write(4 + row % 3, 5, Letters(random, "\1az\xf0", 90)));
+                   write(4 + row % 3, 5, Letters(random, "\1az\xf0", int64_t{15} * (4 + row % 3))));
   }
   const std::string classes_by_row = Letters(random, "\1\2", kRows);
   const std::string bytes = Letters(random, "\1\2\3\4", int64_t{kRows} * 6);
