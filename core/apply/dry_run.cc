@@ -25,7 +25,7 @@ std::string DescribeInput(const v1::Input& input, const v1::Fitted& fitted) {
 }
 
 std::string DescribeTarget(const v1::Head& head, const v1::Fitted& fitted) {
-  const std::string line =
+  std::string line =
       fmt::format("target {} ({}): {}", head.name(), fitted.kind(), FirstFew(head.target()));
   if (fitted.vocabularies().empty()) return line;
   const auto& classes = fitted.vocabularies(0).words();

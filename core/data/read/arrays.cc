@@ -32,14 +32,14 @@ struct Bfloat16 {
 };
 
 template <class Stored>
-double ValueAt(const char* values, int64_t index) {
+double ValueAt(std::string_view values, int64_t index) {
   Stored value;
-  std::memcpy(&value, values + index * sizeof value, sizeof value);
+  std::memcpy(&value, &values[index * sizeof value], sizeof value);
   return static_cast<double>(value);
 }
 
 auto ValueReader(const TensorView& array) {
-  static const std::map<std::string, double (*)(const char*, int64_t)> kReaders{
+  static const std::map<std::string, double (*)(std::string_view, int64_t)> kReaders{
       {"BOOL", ValueAt<uint8_t>}, {"U8", ValueAt<uint8_t>},    {"I8", ValueAt<int8_t>},
       {"U16", ValueAt<uint16_t>}, {"I16", ValueAt<int16_t>},   {"U32", ValueAt<uint32_t>},
       {"I32", ValueAt<int32_t>},  {"U64", ValueAt<uint64_t>},  {"I64", ValueAt<int64_t>},
@@ -71,7 +71,7 @@ Column AsValues(const ArrayColumn& source, int64_t rows, const Request& request,
   const int64_t stride = Column{.shape = source.array->shape}.width() / source.array->shape[0];
   for (int64_t row = 0; row < rows; ++row) {
     for (int64_t i = 0; i < count; ++i) {
-      const double value = read(source.array->bytes.data(), row * stride + source.first + i);
+      const double value = read(source.array->bytes, row * stride + source.first + i);
       if (words) {
         column.codes.push_back(std::isnan(value) ? kMissing
                                                  : column.dictionary.Add(fmt::to_string(value)));

@@ -93,14 +93,15 @@ class Compiler {
     if (graph_.calls.size() == kMaxCalls) throw Invalid("it makes over {} calls", kMaxCalls);
     Call call{.name = fmt::format("{} ({})", node.value("name", "a call"), target),
               .size_function = FindSizeFunction(target)};
+    const c10::FunctionSchema* schema = nullptr;
     if (call.size_function != nullptr) {
       for (const Json& input : node.at("inputs"))
         call.operands.push_back(Read(input.at("arg"), scope));
       call.operands.resize(2, {.constant = 0});
     } else {
-      call.handle = FindOperator(target);
-      ReadOperands(node.at("inputs"), scope, call);
-      NoteModes(call);
+      schema = &call.handle.emplace(FindOperator(target)).schema();
+      ReadOperands(node.at("inputs"), *schema, scope, call);
+      NoteModes(*schema, call);
       // Tensors may be laid out otherwise than at export, and `reshape` is a view where one can be.
       if (target == "torch.ops.aten.view.default")
         call.handle = FindOperator("torch.ops.aten.reshape.default");
@@ -108,12 +109,13 @@ class Compiler {
         call.handle = FindOperator("torch.ops.aten.reshape_as.default");
     }
     for (const Json& output : node.at("outputs")) call.results.push_back(AddResult(output, scope));
-    if (call.handle) NoteAliases(call);
+    if (schema != nullptr) NoteAliases(*schema, call);
     graph_.calls.push_back(std::move(call));
   }
 
-  void ReadOperands(const Json& given, const Scope& scope, Call& call) const {
-    for (const c10::Argument& argument : call.handle->schema().arguments()) {
+  void ReadOperands(const Json& given, const c10::FunctionSchema& schema, const Scope& scope,
+                    Call& call) const {
+    for (const c10::Argument& argument : schema.arguments()) {
       const auto found = std::find_if(given.begin(), given.end(), [&](const Json& input) {
         return input.at("name") == argument.name();
       });
@@ -145,10 +147,10 @@ class Compiler {
   }
 
   // The graph is that of training. These arguments are all that make evaluation differ.
-  void NoteModes(Call& call) {
-    const auto& arguments = call.handle->schema().arguments();
+  void NoteModes(const c10::FunctionSchema& schema, Call& call) {
+    const auto& arguments = schema.arguments();
     // A norm with no running statistics uses the batch's in either mode.
-    const auto mean = call.handle->schema().argumentIndexWithName("running_mean");
+    const auto mean = schema.argumentIndexWithName("running_mean");
     if (mean && call.operands[*mean].form == Operand::kConstant) return;
     for (size_t i = 0; i < arguments.size(); ++i) {
       const std::string& name = arguments[i].name();
@@ -159,8 +161,8 @@ class Compiler {
     }
   }
 
-  void NoteAliases(const Call& call) {
-    const auto& arguments = call.handle->schema().arguments();
+  void NoteAliases(const c10::FunctionSchema& schema, const Call& call) {
+    const auto& arguments = schema.arguments();
     for (size_t i = 0; i < arguments.size(); ++i) {
       const c10::AliasInfo* alias = arguments[i].alias_info();
       if (alias == nullptr || call.operands[i].form != Operand::kSlot) continue;
