@@ -17,3 +17,6 @@ foreach(target reprise_client reprise_output reprise)
 endforeach()
 
 add_dependencies(programs reprise)
+
+add_subdirectory(web)
+add_subdirectory(gateway)

@@ -34,9 +34,14 @@ protobuf_generate(TARGET reprise_grpc LANGUAGE grpc
 target_link_libraries(reprise_grpc PUBLIC reprise_service_proto gRPC::grpc++)
 target_compile_options(reprise_grpc PRIVATE -w -O0)
 
+# What the dashboard's page asks of the gateway.
+reprise_proto_library(reprise_dashboard_proto reprise/dashboard/v1/dashboard.proto)
+target_link_libraries(reprise_dashboard_proto PUBLIC reprise_service_proto)
+
 # The generated headers alone, for tools that read the sources without building them.
 set(generated_headers)
-foreach(library IN ITEMS reprise_core_proto reprise_service_proto reprise_grpc)
+foreach(library IN ITEMS reprise_core_proto reprise_service_proto reprise_grpc
+    reprise_dashboard_proto)
   get_target_property(sources ${library} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.h$")
   list(APPEND generated_headers ${sources})

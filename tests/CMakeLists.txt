@@ -49,3 +49,9 @@ reprise_test(faults_test FOLDERS faults LIBRARIES reprise_test_support)
 reprise_test(e2e_test FOLDERS e2e LIBRARIES reprise_test_support reprise_test_files)
 reprise_test(server_test FOLDERS server LIBRARIES reprise_test_support SQLite3::SQLite3)
 reprise_test(client_test FOLDERS client LIBRARIES reprise_output)
+
+# The dashboard's tests stand beside its page, whose npm packages they share.
+add_test(NAME dashboard_test COMMAND npm test --silent
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/client/web)
+set_tests_properties(dashboard_test PROPERTIES ENVIRONMENT REPRISE_PROGRAM=$<TARGET_FILE:reprise>)
+add_dependencies(tests reprise-gateway)

@@ -85,8 +85,10 @@ class Client {
   };
   Download DownloadSnapshot(const std::string& run, const std::string& checkpoint);
 
- private:
+  // Any call, with its own messages; see session.h.
   class Session;
+
+ private:
   std::unique_ptr<Session> session_;
 };
 

@@ -78,5 +78,6 @@ std::unique_ptr<Command> MakeBackup();
 std::unique_ptr<Command> MakeCheck();
 std::unique_ptr<Command> MakeServer();
 std::unique_ptr<Command> MakeCompletion();
+std::unique_ptr<Command> MakeUi();
 
 }  // namespace reprise

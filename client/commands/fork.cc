@@ -1,7 +1,7 @@
+#include "client/api/fork_spec.h"
 #include "client/commands/command.h"
 #include "client/commands/follow.h"
 #include "core/base/error.h"
-#include "core/spec/load.h"
 
 namespace reprise {
 namespace {
@@ -32,11 +32,7 @@ class ForkCommand : public Command {
     request.set_run(std::to_string(parent.id()));
     request.set_checkpoint(checkpoint_);
     request.set_keep_state(keep_state_);
-    v1::JobSpec& spec = *request.mutable_spec() = parent.spec();
-    spec.set_name(parent.name() + "-fork");
-    // The parent's transfers would overwrite what it has learned since.
-    spec.mutable_model()->clear_transfer();
-    ApplyOverrides(spec, overrides_);
+    *request.mutable_spec() = ForkSpec(parent, overrides_);
     return Announce(client(), client().Fork(std::move(request)), follow_);
   }
 

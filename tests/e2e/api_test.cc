@@ -44,7 +44,8 @@ TEST_F(Grpcurl, SubmitsAndWatchesThroughReflection) {
 using Programs = Sandbox;
 
 TEST_F(Programs, OnlyTheServerLinksSqliteAndOnlyTheWorkerLibTorchAndArrow) {
-  for (const std::string name : {"reprise", "reprise-server", "reprise-worker"}) {
+  for (const std::string name :
+       {"reprise", "reprise-server", "reprise-worker", "reprise-gateway"}) {
     const std::string libraries = Program({"ldd", Built(name.c_str())}).Wait().out;
     const auto links = [&](const char* library) {
       return libraries.find(library) != std::string::npos;

@@ -1,0 +1,118 @@
+#include "client/gateway/calls.h"
+
+#include <absl/strings/strip.h>
+
+#include <functional>
+#include <map>
+
+#include "client/api/fork_spec.h"
+#include "client/api/session.h"
+#include "client/gateway/json.h"
+#include "core/spec/print.h"
+#include "reprise/dashboard/v1/dashboard.pb.h"
+
+namespace reprise {
+namespace {
+
+using Session = Client::Session;
+using Stub = Session::Stub;
+using Call = std::function<void(Session&, const httplib::Request&, httplib::Response&)>;
+
+template <class Request, class Answer>
+Call OverJson(Answer answer) {
+  return [answer](Session& session, const httplib::Request& http, httplib::Response& reply) {
+    Request request;
+    ReadJson(http, request);
+    WriteJson(answer(session, request), reply);
+  };
+}
+
+// One of the server's calls, passed on as it is.
+template <class Request, class Response>
+Call Relay(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*)) {
+  return OverJson<Request>(
+      [method](Session& session, const Request& request) { return session.Call(method, request); });
+}
+
+// One that the gateway answers itself.
+template <class Request, class Response>
+Call Own(Response (*answer)(Session&, const Request&)) {
+  return OverJson<Request>(answer);
+}
+
+v1::Run RunOf(Session& session, const std::string& run) {
+  v1::GetRunRequest request;
+  request.set_run(run);
+  return session.Call(&Stub::GetRun, request).run();
+}
+
+template <class Request>
+std::vector<std::string> OverridesOf(const Request& request) {
+  return {request.overrides().begin(), request.overrides().end()};
+}
+
+dashboard::v1::PrintSpecResponse PrintSpec(Session& /*session*/,
+                                           const dashboard::v1::PrintSpecRequest& request) {
+  dashboard::v1::PrintSpecResponse response;
+  response.set_yaml(SpecToYaml(request.spec()));
+  return response;
+}
+
+dashboard::v1::ForkResponse Fork(Session& session, const dashboard::v1::ForkRequest& request) {
+  v1::ForkRunRequest fork = request.fork();
+  *fork.mutable_spec() = ForkSpec(RunOf(session, fork.run()), OverridesOf(request));
+  dashboard::v1::ForkResponse response;
+  response.set_id(session.Call(&Stub::ForkRun, fork).run().id());
+  return response;
+}
+
+dashboard::v1::ResumeResponse Resume(Session& session,
+                                     const dashboard::v1::ResumeRequest& request) {
+  v1::ResumeRunRequest resume = request.resume();
+  if (!request.overrides().empty()) {
+    *resume.mutable_spec() = RunOf(session, resume.run()).spec();
+    ApplyOverrides(*resume.mutable_spec(), OverridesOf(request));
+  }
+  session.Call(&Stub::ResumeRun, resume);
+  return {};
+}
+
+// No other call can be reached over HTTP.
+std::map<std::string, Call> ExposedCalls() {
+  const std::string api = "reprise.v1.RepriseService/";
+  const std::string own = "reprise.dashboard.v1.DashboardService/";
+  return {{api + "GetServer", Relay(&Stub::GetServer)},
+          {api + "ListRuns", Relay(&Stub::ListRuns)},
+          {api + "ListKeys", Relay(&Stub::ListKeys)},
+          {api + "CompareRuns", Relay(&Stub::CompareRuns)},
+          {api + "GetRun", Relay(&Stub::GetRun)},
+          {api + "ReadCurve", Relay(&Stub::ReadCurve)},
+          {api + "ListEvents", Relay(&Stub::ListEvents)},
+          {api + "ListSnapshots", Relay(&Stub::ListSnapshots)},
+          {api + "PinSnapshot", Relay(&Stub::PinSnapshot)},
+          {api + "UpdateRun", Relay(&Stub::UpdateRun)},
+          {api + "StopRun", Relay(&Stub::StopRun)},
+          {api + "DeleteRun", Relay(&Stub::DeleteRun)},
+          {api + "RestoreRun", Relay(&Stub::RestoreRun)},
+          {own + "PrintSpec", Own(PrintSpec)},
+          {own + "Fork", Own(Fork)},
+          {own + "Resume", Own(Resume)}};
+}
+
+}  // namespace
+
+void AddCalls(httplib::Server& server, const ClientOptions& options) {
+  server.Post("/api/:service/:method",
+              [options, calls = ExposedCalls()](const httplib::Request& request,
+                                                httplib::Response& response) {
+                const auto call = calls.find(std::string(absl::StripPrefix(request.path, "/api/")));
+                if (call == calls.end())
+                  throw Error(Code::kNotFound, "the dashboard offers no such call");
+                // A session serves one thread, and a new one finds a server that has been
+                // restarted.
+                Session session(options);
+                call->second(session, request, response);
+              });
+}
+
+}  // namespace reprise

@@ -1,0 +1,78 @@
+import { Link } from "wouter";
+import { useRuns } from "../api/runs.ts";
+import { Swatch } from "../parts/badges.tsx";
+import { Empty } from "../parts/notices.tsx";
+import { runPath, useAddress } from "../shell/address.ts";
+import { byInterest } from "../text/metrics.ts";
+import { Chart } from "./Chart.tsx";
+import { Controls } from "./Controls.tsx";
+import type { ColoredRun } from "./curves.ts";
+import { PALETTE } from "./scale.ts";
+
+/** A run's colour among these, or none if there are too many before it to tell apart. */
+export const colorAmong = (ids: string[], id: bigint) => PALETTE[ids.indexOf(String(id))];
+
+export function useColoredRuns(ids: string[]): ColoredRun[] {
+  return useRuns(ids.slice(0, PALETTE.length)).map((run) => ({
+    run,
+    color: colorAmong(ids, run.id) ?? "",
+  }));
+}
+
+export const metricsOf = (runs: ColoredRun[]) =>
+  byInterest(runs.flatMap(({ run }) => Object.keys(run.metrics)));
+
+/** A chart of every metric of these runs. */
+export function Overlay({ ids }: { ids: string[] }) {
+  const address = useAddress();
+  const runs = useColoredRuns(ids);
+  const search = address.text("metric");
+  const all = metricsOf(runs);
+  const alone = all.includes(search);
+  const metrics = alone ? [search] : all.filter((name) => name.includes(search));
+  if (runs.length === 0) return null;
+  if (all.length === 0) {
+    return <Empty title="No metrics yet">Curves appear here with the first step.</Empty>;
+  }
+  return (
+    <>
+      <div className="toolbar">
+        <input
+          type="search"
+          aria-label="Find a metric"
+          placeholder="Find a metric"
+          value={search}
+          onChange={(event) => address.set({ metric: event.target.value })}
+        />
+        <Controls />
+      </div>
+      {ids.length > 1 && (
+        <div className="legend">
+          {runs.map(({ run, color }) => (
+            <Link key={run.id} href={runPath(run.id)} className="clipped">
+              <Swatch color={color} /> {run.name} <span className="muted">#{run.id}</span>
+            </Link>
+          ))}
+          {ids.length > PALETTE.length && (
+            <span className="muted">
+              The first {PALETTE.length} of {ids.length}
+            </span>
+          )}
+        </div>
+      )}
+      <div className="charts" data-alone={alone}>
+        {metrics.map((metric) => (
+          <Chart key={metric} metric={metric} runs={runs}>
+            <button
+              className="quiet"
+              onClick={() => address.set({ metric: !alone && metric }, { step: true })}
+            >
+              {alone ? "Show all" : "Enlarge"}
+            </button>
+          </Chart>
+        ))}
+      </div>
+      {metrics.length === 0 && <Empty title="No metric has that in its name" />}
+    </>
+  );
+}

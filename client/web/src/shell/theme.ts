@@ -1,0 +1,30 @@
+import { useSyncExternalStore } from "react";
+
+const system = matchMedia("(prefers-color-scheme: dark)");
+const listeners = new Set<() => void>();
+
+const systemTheme = () => (system.matches ? "dark" : "light");
+const current = () => localStorage.getItem("theme") ?? systemTheme();
+
+function apply() {
+  document.documentElement.style.colorScheme = current();
+  for (const listener of listeners) listener();
+}
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** Switching back to the system's theme follows the system again. */
+export function switchTheme() {
+  const next = current() === "dark" ? "light" : "dark";
+  if (next === systemTheme()) localStorage.removeItem("theme");
+  else localStorage.setItem("theme", next);
+  apply();
+}
+
+export const useTheme = () => useSyncExternalStore(subscribe, current);
+
+system.addEventListener("change", apply);
+apply();
