@@ -89,9 +89,10 @@ TEST(Csv, ReadsTheSpectrumOfRealQuirks) {
     std::string expected;
     for (const auto& [name, first] : rows[0].items()) {
       fields.push_back({{name}, CellType::kText});
-      for (const auto& row : rows)
-        expected +=
-            (row[name].empty() || row[name] == "" ? "-" : row[name].get<std::string>()) + "|";
+      for (const auto& row : rows) {
+        const std::string cell = row[name];
+        expected += (cell.empty() ? "-" : cell) + "|";
+      }
       expected.back() = '\n';
     }
     std::erase(expected, '\r');
