@@ -1,12 +1,13 @@
 # The page: npm's packages, then TypeScript for the API, then one script and one style sheet.
 set(npm npm --prefix ${CMAKE_CURRENT_SOURCE_DIR} --loglevel error)
 
-set(packages ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.package-lock.json)
+set(packages ${CMAKE_CURRENT_SOURCE_DIR}/node_modules/installed.json)
 file(GLOB_RECURSE protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/*.proto)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.ts src/*.tsx src/*.css)
 set(bundle ${CMAKE_CURRENT_BINARY_DIR}/page.js ${CMAKE_CURRENT_BINARY_DIR}/page.css)
 
-add_custom_command(OUTPUT ${packages} COMMAND ${npm} ci DEPENDS package-lock.json
+# Every build folder shares the packages, so a new one must not install them again under the others.
+add_custom_command(OUTPUT ${packages} COMMAND ${npm} run --silent packages DEPENDS package-lock.json
   COMMENT "Installing the dashboard's npm packages" VERBATIM)
 add_custom_command(OUTPUT ${bundle}
   COMMAND ${npm} run --silent generate

@@ -42,7 +42,7 @@ test("the table filters, sorts and picks columns, and its URL keeps all that", a
   const askedAgain = page.waitForResponse(/ListRuns/);
   await page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
   await askedAgain;
-  assert(await message?.isVisible());
+  assert(await message.isVisible());
   await filterBy(page, "width < 0");
   await sees(page, "No run matches");
   await page.goBack();

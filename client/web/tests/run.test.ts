@@ -120,7 +120,13 @@ test("a language model's samples are shown as text", async ({ sandbox, page }) =
   writeFileSync(text, "<b>to be</b>, or not to be\n".repeat(200));
   const run = await sandbox.cli(
     ...["submit", example("shakespeare-lstm"), `data.train=${text}`, "data.window=8"],
-    ...["train.batch_size=8", "train.epochs=1", "train.samples.length=20", "resources.threads=1"],
+    ...[
+      "train.batch_size=8",
+      "train.epochs=1",
+      "model.trunk=[{lstm: 8}]",
+      "train.samples.length=20",
+      "resources.threads=1",
+    ],
   );
   await page.goto(`/runs/${run}?tab=samples`);
   const shown = await page.getByRole("article").locator("pre").textContent();

@@ -42,7 +42,7 @@ function multiples([low, high]: Range, count: number, least: number) {
 /** About `count` round values in a range. */
 export function ticks([low, high]: Range, count: number, kind: "linear" | "log" | "whole") {
   if (kind !== "log" || high / low < 8) {
-    return multiples([low, high], count, kind === "whole" ? 1 : 0);
+    return multiples([low, high], count, kind === "whole" ? 1 : 1e-300);
   }
   const powers: Range = [Math.floor(Math.log10(low)), Math.log10(high)];
   const factors = high / low < 200 ? [1, 2, 5] : [1];

@@ -109,6 +109,9 @@ export function Table({ first, selected, charted, onSelect, onSort }: Props) {
             type="checkbox"
             aria-label={selected.length > 0 ? "Select none" : `Select the first ${MOST_COMPARED}`}
             checked={selected.length > 0}
+            ref={(box) => {
+              if (box) box.indeterminate = selected.length > 0 && selected.length < count;
+            }}
             onChange={() =>
               onSelect(selected.length > 0 ? [] : first.rows.map((row) => String(row.id)))
             }

@@ -27,6 +27,8 @@ export const Delete = (props: Props) => (
     title={`Delete ${describe(props.ids)}?`}
     perform={() => applyTo(props, server.deleteRun)}
   >
+    {/* A filter may be hiding some of a selection. */}
+    {props.ids.length > 1 && <p className="muted">#{props.ids.join(", #")}</p>}
     <p>
       A deleted run can be restored until <code>reprise gc</code> removes it for good.
     </p>
