@@ -2,7 +2,7 @@ import uPlot from "uplot";
 import { formatNumber } from "../text/format.ts";
 import type { Line } from "./line.ts";
 import { drawExtremes, drawNonFinite, drawResumes } from "./marks.ts";
-import { padded, type Range, ticks } from "./scale.ts";
+import { extentOf, padded, type Range, ticks } from "./scale.ts";
 
 /** All that changes while a plot lives. */
 export interface Scene {
@@ -19,8 +19,10 @@ const compact = new Intl.NumberFormat("en-US", {
 
 /** Short labels, unless two would then read the same. */
 function labelled(values: number[]) {
+  const [, largest] = extentOf(values.map(Math.abs));
+  const inThousands = largest >= 1e4 && largest < 1e15;
   const short = values.map((x) =>
-    Math.abs(x) >= 1e4 && Math.abs(x) < 1e15 ? compact.format(x) : formatNumber(x),
+    inThousands && Math.abs(x) >= 1 ? compact.format(x) : formatNumber(x),
   );
   return new Set(short).size === short.length ? short : values.map((x) => formatNumber(x, 12));
 }
@@ -46,6 +48,8 @@ export function createPlot(
     font: `11px ${style.fontFamily}`,
     grid: { stroke: style.borderTopColor, width: 1 },
     ticks: { show: false },
+    // The ticks are our own, but uPlot draws no axis unless one of these spacings fits.
+    incrs: [Number.MAX_VALUE],
     filter: (_, values) => values,
     values: (_, values) => labelled(values),
   };

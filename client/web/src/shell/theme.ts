@@ -4,10 +4,11 @@ const system = matchMedia("(prefers-color-scheme: dark)");
 const listeners = new Set<() => void>();
 
 const systemTheme = () => (system.matches ? "dark" : "light");
-const current = () => localStorage.getItem("theme") ?? systemTheme();
+// What is applied, not what is wanted: a chart takes its colours from the page as it then is.
+const current = () => document.documentElement.style.colorScheme;
 
 function apply() {
-  document.documentElement.style.colorScheme = current();
+  document.documentElement.style.colorScheme = localStorage.getItem("theme") ?? systemTheme();
   for (const listener of listeners) listener();
 }
 
