@@ -7,7 +7,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.ts src/*.tsx src/*.css)
 set(bundle ${CMAKE_CURRENT_BINARY_DIR}/page.js ${CMAKE_CURRENT_BINARY_DIR}/page.css)
 
 # Every build folder shares the packages, so a new one must not install them again under the others.
-add_custom_command(OUTPUT ${packages} COMMAND ${npm} run --silent packages DEPENDS package-lock.json
+add_custom_command(OUTPUT ${packages} COMMAND ${npm} run packages DEPENDS package-lock.json
   COMMENT "Installing the dashboard's npm packages" VERBATIM)
 add_custom_command(OUTPUT ${bundle}
   COMMAND ${npm} run --silent generate
