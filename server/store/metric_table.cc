@@ -72,7 +72,9 @@ void AppendToSeries(Connection& db, AttemptId attempt, int64_t name_id,
     points = points.subspan(taken.size());
     return taken;
   };
-  if (const auto data_id = OpenBlock(db, attempt, name_id)) {
+  // Points enough for a block of their own are not worth rewriting the last one for.
+  const bool few = points.size() < kBlockPoints / 4;
+  if (const auto data_id = few ? OpenBlock(db, attempt, name_id) : std::nullopt) {
     std::vector<Point> block = LoadBlockData(db, *data_id);
     const auto added = take(kBlockPoints - block.size());
     block.insert(block.end(), added.begin(), added.end());

@@ -61,8 +61,9 @@ int64_t FindRun(Connection& db, const std::string& reference, bool deleted) {
     if (deleted) throw Error(Code::kFailedPrecondition, "run {} is not deleted", id);
     throw Error(Code::kNotFound, "run {0} is deleted; `reprise restore {0}` brings it back", id);
   }
+  // The plus keeps SQLite from scanning the index of `deleted` instead of that of the name.
   const std::vector<int64_t> ids =
-      db.Integers("SELECT id FROM runs WHERE name = ? AND deleted = ? ORDER BY id DESC LIMIT 5",
+      db.Integers("SELECT id FROM runs WHERE name = ? AND +deleted = ? ORDER BY id DESC LIMIT 5",
                   reference, deleted);
   if (ids.empty()) {
     throw Error(Code::kNotFound, "no {}run is named {}; `reprise list` shows the runs",
