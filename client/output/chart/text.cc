@@ -76,16 +76,20 @@ class Canvas {
   std::vector<Dots> cells_;
 };
 
-// The bands first, so that no band covers a line.
-void Paint(const Layout& layout, Canvas& canvas) {
+// The bands first, so that no band covers a line. A filled band would drown a smoothed one.
+void Paint(const Layout& layout, bool fill_bands, Canvas& canvas) {
   for (const bool band : {true, false}) {
     for (size_t trace = 0; trace < layout.traces.size(); ++trace) {
       for (const auto& samples : layout.traces[trace].stretches) {
         for (size_t i = 0; i < samples.size(); ++i) {
           const Layout::Sample& to = samples[i];
           const Layout::Sample& from = samples[i == 0 ? 0 : i - 1];
-          band ? canvas.Line(to.x, to.low, to.x, to.high, trace, true)
-               : canvas.Line(from.x, from.y, to.x, to.y, trace, false);
+          if (band) {
+            canvas.Line(to.x, to.low, to.x, fill_bands ? to.high : to.low, trace, /*faint=*/true);
+            canvas.Line(to.x, to.high, to.x, to.high, trace, /*faint=*/true);
+          } else {
+            canvas.Line(from.x, from.y, to.x, to.y, trace, /*faint=*/false);
+          }
         }
       }
     }
@@ -128,7 +132,7 @@ std::string DrawAsText(const Chart& chart, size_t columns, size_t rows, bool col
   for (const Layout::Tick& tick : layout.y_ticks) margin = std::max(margin, tick.label.size());
   const int width = std::max(20, static_cast<int>(columns) - static_cast<int>(margin) - 3);
   Canvas canvas(width, height);
-  Paint(layout, canvas);
+  Paint(layout, /*fill_bands=*/chart.smoothing == 0, canvas);
 
   std::string text = layout.title + "\n";
   if (const std::string crosses = Crosses(layout, canvas, width, colour); !crosses.empty()) {
