@@ -21,6 +21,7 @@ add_subdirectory(client)
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(examples/library)
+  add_subdirectory(benchmarks/tracking)
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 from benchmarks import exported, jobs, reading
 from benchmarks.harness import Result, Skip
+from benchmarks.tracking import measure
 from benchmarks.training import compare
 
 BENCHMARKS: dict[str, Callable[[argparse.Namespace], Iterator[Result]]] = {
@@ -15,6 +16,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace], Iterator[Result]]] = {
     **exported.BENCHMARKS,
     **jobs.BENCHMARKS,
     **reading.BENCHMARKS,
+    "tracking": measure.tracking,
 }
 
 
@@ -33,6 +35,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true", help="print an array of results")
     parser.add_argument("--rounds", type=int, default=5, help="turns to take the median of")
     compare.add_options(parser)
+    measure.add_options(parser)
     options = parser.parse_args()
 
     results = []

@@ -1,0 +1,4 @@
+# The Aim experiment tracker.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - aim

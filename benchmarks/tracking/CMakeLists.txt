@@ -1,0 +1,2 @@
+add_executable(tracking_client client.cc)
+target_link_libraries(tracking_client PRIVATE reprise_client)
