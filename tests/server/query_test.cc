@@ -98,15 +98,18 @@ bool Compares(const std::string& key, const std::string& have, const std::string
          (sign.size() == 2 && std::is_eq(order));
 }
 
-const std::map<std::string, std::vector<std::string>> kChoices = {
-    {"name", {"a", "ab", "010", "10", "'; --", "é\"\\"}},
-    {"tag", {"x", "y", "and"}},
-    {"lr", {"1e-3", "0.001", "0.01", "10", "9", "-1", "auto"}},
-    {"val/loss", {"0.5", "2", "-3", "inf", "-inf", "nan"}}};
+const std::vector<std::string>& ChoicesFor(const std::string& key) {
+  static const std::map<std::string, std::vector<std::string>> kChoices = {
+      {"name", {"a", "ab", "010", "10", "'; --", "é\"\\"}},
+      {"tag", {"x", "y", "and"}},
+      {"lr", {"1e-3", "0.001", "0.01", "10", "9", "-1", "auto"}},
+      {"val/loss", {"0.5", "2", "-3", "inf", "-inf", "nan"}}};
+  return kChoices.at(key);
+}
 
 Expression AnyComparison() {
   const auto key = OneOf<std::string>({"name", "tag", "lr", "val/loss"});
-  std::string value = OneOf(kChoices.at(key));
+  std::string value = OneOf(ChoicesFor(key));
   auto sign = OneOf<std::string>({"=", "!=", "<", "<=", ">", ">=", "~", "!~", "null", "in"});
   if (sign == "null") return {key + " = null", 2, [=](Facts& run) { return run[key].empty(); }};
   if ((sign.back() == '~' && key == "val/loss") || value == "nan") sign = "=";
@@ -119,7 +122,7 @@ Expression AnyComparison() {
   std::string text =
       fmt::format("{0}{1}{2}{1}{3}", key, OneOf<std::string>({"", " "}), sign, spelt(value));
   if (sign == "in") {
-    values.push_back(OneOf(kChoices.at(key)));
+    values.push_back(OneOf(ChoicesFor(key)));
     text = fmt::format("`{}` in ({}, {})", key, spelt(values[0]), spelt(values[1]));
   }
   sign = sign == "in" ? "=" : sign.substr(negated ? 1 : 0);
@@ -160,10 +163,10 @@ std::tuple<int, double, std::string> RankOf(Facts& run, const std::string& key) 
 TEST_F(Query, RandomFiltersOrdersAndPagesAgreeWithASimpleEvaluator) {
   std::map<int64_t, Facts, std::greater<>> runs;
   for (size_t i = 0; i < 60; ++i) {
-    Facts run = {{"name", {kChoices.at("name")[i / 2 % 6]}}};
-    if (i % 8 < 7) run["lr"] = {kChoices.at("lr")[i % 8]};
-    if (i % 7 < 6) run["val/loss"] = {kChoices.at("val/loss")[i % 7]};
-    run["tag"].assign(kChoices.at("tag").begin() + i % 5 % 3, kChoices.at("tag").end() - i % 2);
+    Facts run = {{"name", {ChoicesFor("name")[i / 2 % 6]}}};
+    if (i % 8 < 7) run["lr"] = {ChoicesFor("lr")[i % 8]};
+    if (i % 7 < 6) run["val/loss"] = {ChoicesFor("val/loss")[i % 7]};
+    run["tag"].assign(ChoicesFor("tag").begin() + i % 5 % 3, ChoicesFor("tag").end() - i % 2);
     std::map<std::string, std::string> parameters;
     for (const std::string& lr : run["lr"]) parameters["lr"] = lr;
     std::vector<double> losses;
