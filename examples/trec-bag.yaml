@@ -20,8 +20,8 @@ model:
 
 optimizer:
   algorithm: adagrad
-  lr: 0.2
+  lr: 0.3
 
 train:
-  epochs: 10
+  epochs: 3
   batch_size: 16

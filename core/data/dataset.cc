@@ -6,9 +6,8 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/data/inherit.h"
 #include "core/data/prepare/prepare.h"
-#include "core/spec/fields.h"
-#include "core/spec/metric_names.h"
 
 namespace reprise {
 namespace {
@@ -31,13 +30,29 @@ std::vector<Field> FieldsOf(const v1::ModelSpec& model) {
   return fields;
 }
 
-// The first column of one class an example, if there is one.
-const Column* ClassesToStratifyBy(const v1::ModelSpec& model, const Table& table) {
-  for (int i = 0; i < model.heads_size(); ++i) {
-    const Column& column = table.columns[model.inputs_size() + i];
-    if (model.heads(i).task() == v1::Head::TASK_CLASSIFICATION && !column.is_list()) return &column;
+// The place of the strata's column among the fields, to which it is added if no head reads it.
+size_t FieldOf(const v1::Strata& strata, std::vector<Field>& fields) {
+  const auto found = std::ranges::find_if(fields, [&](const Field& field) {
+    return field.columns == std::vector{strata.column()} && field.type == CellType::kText &&
+           field.file == strata.file();
+  });
+  if (found != fields.end()) return found - fields.begin();
+  fields.push_back({{strata.column()}, CellType::kText, strata.file()});
+  return fields.size() - 1;
+}
+
+// The first target of one class an example, if there is one.
+v1::Strata ChooseStrata(const v1::ModelSpec& model, const Table& table) {
+  v1::Strata strata;
+  for (int i = 0; i < model.heads_size() && !strata.has_column(); ++i) {
+    const v1::Head& head = model.heads(i);
+    if (head.task() == v1::Head::TASK_CLASSIFICATION &&
+        !table.columns[model.inputs_size() + i].is_list()) {
+      strata.set_column(head.target(0));
+      strata.set_file(head.file());
+    }
   }
-  return nullptr;
+  return strata;
 }
 
 std::string SomeOf(const auto& words) {
@@ -96,10 +111,20 @@ void CheckTargetSteps(const Dataset& dataset, int head, const Table& table) {
 Dataset LoadDataset(const v1::JobSpec& spec, const v1::Preprocessing& inherited,
                     const Notes& notes) {
   const v1::ModelSpec& model = spec.model();
-  Table table = ReadTable(spec.data(), FieldsOf(model), notes);
+  std::vector<Field> fields = FieldsOf(model);
+  const bool divides =
+      !spec.data().train().empty() &&
+      HeldOutShare(spec.data(), Split::kValidation) + HeldOutShare(spec.data(), Split::kTest) > 0;
+  if (divides && inherited.strata().has_column()) FieldOf(inherited.strata(), fields);
+  Table table = ReadTable(spec.data(), fields, notes);
   Dataset dataset{.images_hash = table.images_hash};
   if (inherited.has_program()) *dataset.preprocessing.mutable_program() = inherited.program();
-  dataset.split_rows = SplitTable(spec.data(), table, ClassesToStratifyBy(model, table));
+  const v1::Strata strata =
+      inherited.has_strata() ? inherited.strata() : ChooseStrata(model, table);
+  *dataset.preprocessing.mutable_strata() = strata;
+  dataset.split_rows = SplitTable(
+      spec.data(), table,
+      divides && strata.has_column() ? &table.columns[FieldOf(strata, fields)] : nullptr);
   if (HeldOutShare(spec.data(), Split::kValidation) > 0 &&
       dataset.rows(Split::kValidation).empty()) {
     throw Invalid(
@@ -107,18 +132,10 @@ Dataset LoadDataset(const v1::JobSpec& spec, const v1::Preprocessing& inherited,
         "data.validation_fraction, or set it to 0");
   }
 
-  const auto preparation = [&](const char* sort, const std::string& name, const std::string& kind,
-                               const auto& known, v1::Fitted& fitted) {
-    const auto found = std::ranges::find(known, name, &v1::Fitted::name);
-    if (found != known.end() && (fitted = *found).kind() != kind) {
-      throw Invalid("the {} {} was trained as `{}`, not `{}`; give it a new `name` to start afresh",
-                    sort, Quoted(name), fitted.kind(), kind);
-    }
-    fitted.set_name(name);
-    fitted.set_kind(kind);
+  const auto preparation = [&](const char* sort, bool is_inherited, v1::Fitted& fitted) {
     return Preparation{
-        .subject = fmt::format("the {} {}", sort, Quoted(name)),
-        .fit_rows = found != known.end() ? std::span<const int64_t>() : dataset.rows(Split::kTrain),
+        .subject = fmt::format("the {} {}", sort, Quoted(fitted.name())),
+        .fit_rows = is_inherited ? std::span<const int64_t>() : dataset.rows(Split::kTrain),
         .locate = [&](int64_t row) { return table.Locate(row); },
         .fitted = fitted};
   };
@@ -130,16 +147,15 @@ Dataset LoadDataset(const v1::JobSpec& spec, const v1::Preprocessing& inherited,
   for (const v1::Input& input : model.inputs()) {
     if (input.has_category()) note_look_alikes(input.name());
     v1::Fitted& fitted = *dataset.preprocessing.add_inputs();
+    const bool is_inherited = Inherit(input, std::ssize(dataset.inputs), inherited, fitted);
     PrepareInput(input, dataset.inputs.emplace_back(std::move(*column++)),
-                 preparation("input", input.name(), KindOf(input), inherited.inputs(), fitted));
-    fitted.clear_layers();
-    for (const v1::Layer& layer : input.layers()) fitted.add_layers(layer.name());
+                 preparation("input", is_inherited, fitted));
   }
   for (int i = 0; i < model.heads_size(); ++i) {
     note_look_alikes(model.heads(i).name());
+    v1::Fitted& fitted = *dataset.preprocessing.add_heads();
     PrepareTarget(model.heads(i), dataset.targets.emplace_back(std::move(*column++)),
-                  preparation("target", model.heads(i).name(), TaskWord(model.heads(i)),
-                              inherited.heads(), *dataset.preprocessing.add_heads()));
+                  preparation("target", Inherit(model.heads(i), inherited, fitted), fitted));
     CheckUnseenLabels(dataset, i, notes);
     CheckTargetSteps(dataset, i, table);
   }

@@ -1,5 +1,7 @@
 #include "core/data/fingerprint.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/hash.h"
@@ -32,6 +34,11 @@ void AddImages(uint64_t images_hash, Fingerprints& fingerprints) {
   v1::FileFingerprint& fingerprint = *fingerprints.Add();
   fingerprint.set_path("an image of " + fingerprints[0].path());
   fingerprint.set_hash(fmt::format("{:032x}", images_hash));
+}
+
+bool IsSameData(const Fingerprints& now, const Fingerprints& before) {
+  const auto hash = &v1::FileFingerprint::hash;
+  return std::ranges::mismatch(now, before, {}, hash, hash).in1 == now.end();
 }
 
 void CheckSameData(const Fingerprints& now, const Fingerprints& before) {

@@ -84,6 +84,13 @@ void ResolveRunningText(v1::JobSpec& spec) {
       spec.model().heads(0).task() != v1::Head::TASK_CLASSIFICATION) {
     throw KeyError("model", "running text needs one `text` input and one `classification` head");
   }
+  if (train.carry_state() && spec.model().has_exported()) {
+    throw KeyError("train.carry_state", "an exported model has no state that can be carried");
+  }
+  const v1::TextInput& text = spec.model().inputs(0).text();
+  if (text.has_unit() && text.unit() != v1::TextInput::UNIT_CHARACTERS) {
+    throw KeyError("model.inputs.0.text.unit", "running text is read as `characters`");
+  }
   // The target is the next input, so a layer that looks ahead would only learn to copy it.
   ForEach<v1::Layer>(spec, "", [](const v1::Layer& layer, const std::string& key) {
     if (layer.rnn().bidirectional() || layer.lstm().bidirectional() ||

@@ -7,9 +7,10 @@
 namespace reprise {
 namespace {
 
-double DefaultRate(const v1::OptimizerSpec& optimizer) {
-  const v1::Algorithm& algorithm = optimizer.algorithm();
-  if (optimizer.schedule().has_noam() || algorithm.has_adadelta()) return 1;
+double DefaultDecay(const v1::Algorithm& algorithm) { return algorithm.has_adamw() ? 0.01 : 0; }
+
+double DefaultRate(const v1::Algorithm& algorithm, const v1::Schedule& schedule) {
+  if (schedule.has_noam() || algorithm.has_adadelta()) return 1;
   return algorithm.has_adagrad() || algorithm.has_rmsprop() ? 1e-2 : 1e-3;
 }
 
@@ -53,10 +54,22 @@ void NoteRunLength(v1::CosinePolicy& cosine, const v1::TrainSpec& train) {
 void ResolveOptimizer(v1::OptimizerSpec& optimizer, const v1::TrainSpec& train) {
   if (!optimizer.has_algorithm()) optimizer.mutable_algorithm()->mutable_adam();
   if (!optimizer.has_schedule()) optimizer.mutable_schedule()->mutable_fixed();
-  if (!optimizer.has_lr()) optimizer.set_lr(DefaultRate(optimizer));
-  if (!optimizer.has_weight_decay()) {
-    optimizer.set_weight_decay(optimizer.algorithm().has_adamw() ? 0.01 : 0);
+  // A group inherits what the user gave, but not the defaults of another algorithm or schedule.
+  const double rate = DefaultRate(optimizer.algorithm(), optimizer.schedule());
+  const double decay = DefaultDecay(optimizer.algorithm());
+  for (v1::ParameterGroup& group : *optimizer.mutable_groups()) {
+    const v1::Algorithm& algorithm =
+        group.has_algorithm() ? group.algorithm() : optimizer.algorithm();
+    const double own_rate =
+        DefaultRate(algorithm, group.has_schedule() ? group.schedule() : optimizer.schedule());
+    if (!optimizer.has_lr() && !group.has_lr() && own_rate != rate) group.set_lr(own_rate);
+    if (!optimizer.has_weight_decay() && !group.has_weight_decay() &&
+        DefaultDecay(algorithm) != decay) {
+      group.set_weight_decay(DefaultDecay(algorithm));
+    }
   }
+  if (!optimizer.has_lr()) optimizer.set_lr(rate);
+  if (!optimizer.has_weight_decay()) optimizer.set_weight_decay(decay);
   ForEach<v1::Sgd>(optimizer, "optimizer", [](const v1::Sgd& sgd, const std::string& key) {
     if (sgd.nesterov() && sgd.momentum() == 0) throw KeyError(key, "`nesterov` needs a `momentum`");
   });

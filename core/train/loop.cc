@@ -58,6 +58,8 @@ bool TrainingLoop::Advance() {
   const bool due = train.has_evaluate_every() ? step % train.evaluate_every() == 0 : epoch_ends;
   if ((due || !reason.empty()) && !data_.rows(Split::kValidation).empty()) {
     if (std::string verdict = Validate(); !verdict.empty()) reason = std::move(verdict);
+    // An evaluation made only because the run ends must not bend the rates of an extension.
+    if (due) stepper_.AfterEvaluation();
   }
   if (due && reason.empty() && train.test_each_evaluation()) Test(state_.model);
   const bool samples_due =
@@ -87,9 +89,7 @@ std::string TrainingLoop::Validate() {
     observer_.OnMetric(figure.name(), progress.step(), figure.value());
     *progress.add_figures() = figure;
   }
-  std::string reason = JudgeEvaluation(spec_.train(), progress);
-  stepper_.AfterEvaluation();
-  return reason;
+  return JudgeEvaluation(spec_.train(), progress);
 }
 
 void TrainingLoop::Test(const Model& model) {

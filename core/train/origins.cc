@@ -7,6 +7,7 @@
 #include "core/base/file.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/data/fingerprint.h"
 #include "core/snapshot/export.h"
 #include "core/spec/patterns.h"
 #include "core/train/tensor_io.h"
@@ -86,7 +87,7 @@ exported::Archive ReadProgram(const Job& job) {
 
 }  // namespace
 
-Origins::Origins(const Job& job) : spec_(job.spec.model()) {
+Origins::Origins(const Job& job) : data_(job.spec.data()), spec_(job.spec.model()) {
   if (!job.parent.empty()) parent_ = ParseSnapshot(job.parent);
   const bool inherits_program =
       job.program.empty() && parent_ && parent_->preprocessing.has_program();
@@ -121,7 +122,10 @@ v1::Preprocessing Origins::Preprocessing() const {
     const auto inherit = [&](const auto& parts, auto& out) {
       for (const auto& part : parts) {
         if (const v1::Fitted* fitted = selection.FittedFor(part, spec_)) {
-          (*out.Add() = *fitted).set_name(part.name());
+          v1::Fitted& taken = *out.Add() = *fitted;
+          taken.set_name(part.name());
+          if (!selection.TakesFirst(spec_.trunk(), {kTrunkName}).value_or(false))
+            taken.clear_position();
         }
       }
     };
@@ -132,6 +136,15 @@ v1::Preprocessing Origins::Preprocessing() const {
   if (parent_) inherited.MergeFrom(parent_->preprocessing);
   if (archive_) *inherited.mutable_program() = archive_->program;
   if (!spec_.has_exported()) inherited.clear_program();
+
+  inherited.clear_strata();
+  const auto keep_split_of = [&](const SnapshotContents& source) {
+    if (source.progress.has_step() && IsSameData(FingerprintData(data_), source.progress.files())) {
+      *inherited.mutable_strata() = source.preprocessing.strata();
+    }
+  };
+  std::ranges::for_each(transfers_, keep_split_of);
+  if (parent_) keep_split_of(*parent_);
   return inherited;
 }
 

@@ -24,6 +24,7 @@ class Origins {
   void LoadInto(Model& model, const Notes& notes) const;
 
  private:
+  const v1::DataSpec& data_;
   const v1::ModelSpec& spec_;
   std::optional<exported::Archive> archive_;
   std::optional<SnapshotContents> parent_;

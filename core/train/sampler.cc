@@ -24,7 +24,10 @@ int64_t DrawClass(const at::Tensor& logits, double temperature, Random& random) 
 
 Sampler::Sampler(const v1::JobSpec& spec, const Model& model,
                  const v1::Preprocessing& preprocessing)
-    : spec_(spec), model_(model), preprocessing_(preprocessing) {
+    : spec_(spec),
+      model_(model),
+      preprocessing_(preprocessing),
+      recurrent_(!spec.model().has_exported()) {
   v1::ModelSpec layers = spec.model();
   ForEach<v1::Layer>(layers, "", [&](const v1::Layer& layer, const std::string&) {
     recurrent_ &= !layer.has_transformer() && !layer.has_positions();
@@ -55,7 +58,9 @@ std::string Sampler::Continue(const Sampling& sampling) const {
       context.erase(context.begin(), context.end() - spec_.data().window());
     }
     const std::array inputs{Flow{IndexTensor(context).unsqueeze(0)}};
-    const at::Tensor logits = model_.Forward(inputs, pass)[0].values[0][-1].cpu();
+    // An exported model may yield padding after the last real step.
+    const at::Tensor logits =
+        model_.Forward(inputs, pass)[0].values[0][std::ssize(context) - 1].cpu();
     const int64_t drawn = DrawClass(logits, sampling.temperature, random);
     text += preprocessing_.heads(0).vocabularies(0).words(static_cast<int>(drawn));
     if (recurrent_) context.clear();

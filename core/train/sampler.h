@@ -22,7 +22,7 @@ class Sampler {
   const Model& model_;
   const v1::Preprocessing& preprocessing_;
   // Whether all that the model remembers is recurrent state. Otherwise it rereads a window.
-  bool recurrent_ = true;
+  bool recurrent_;
   std::vector<int64_t> token_of_class_;
 };
 

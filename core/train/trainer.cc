@@ -9,6 +9,19 @@
 namespace reprise {
 namespace {
 
+// All that a validation figure depends on, beside the weights.
+std::string Yardstick(const v1::JobSpec& spec, const Fingerprints& files) {
+  v1::JobSpec basis;
+  v1::DataSpec& data = *basis.mutable_data() = spec.data();
+  data.clear_train();
+  data.clear_validation();
+  data.clear_test();
+  for (const v1::FileFingerprint& file : files) data.add_train(file.hash());
+  for (const v1::Head& head : spec.model().heads())
+    (*basis.mutable_model()->add_heads() = head).clear_layers();
+  return basis.SerializeAsString();
+}
+
 // Brings a restored or fresh progress up to date with this start. Returns the best snapshot.
 std::string Reconcile(const Job& job, const Fingerprints& files, v1::Progress& progress,
                       const Notes& notes) {
@@ -21,14 +34,18 @@ std::string Reconcile(const Job& job, const Fingerprints& files, v1::Progress& p
   *progress.mutable_files() = files;
   for (v1::FileFingerprint& file : *progress.mutable_files()) file.clear_path();
 
-  const bool same_monitor = progress.monitor() == job.spec.train().monitor();
+  const std::string yardstick = Yardstick(job.spec, files);
+  const bool comparable =
+      !job.resume_is_inherited ||
+      (progress.monitor() == job.spec.train().monitor() && progress.yardstick() == yardstick);
   progress.set_monitor(job.spec.train().monitor());
+  progress.set_yardstick(yardstick);
   if (!job.resume || progress.best_step() == 0) return "";
   const std::string& best = progress.best_step() == progress.step() ? job.resume->bytes : job.best;
-  if (same_monitor && !best.empty()) return best;
+  if (comparable && !best.empty()) return best;
   notes(fmt::format("the best snapshot, of step {}, {}; the next evaluation is the new best",
                     progress.best_step(),
-                    same_monitor ? "is lost" : "was chosen by another metric"));
+                    comparable ? "is lost" : "was judged on other data or by another metric"));
   progress.clear_best_step();
   progress.set_stale_evaluations(0);
   return "";
@@ -47,6 +64,7 @@ Outcome TrainOn(at::Device device, const Job& job, Observer& observer) {
     resumed = ParseSnapshot(job.resume->bytes);
     files = FingerprintData(spec.data());
     if (!job.resume_is_inherited) CheckSameData(files, resumed->progress.files());
+    if (!IsSameData(files, resumed->progress.files())) resumed->preprocessing.clear_strata();
   } else {
     origins.emplace(job);
   }

@@ -177,6 +177,22 @@ class Exported(unittest.TestCase):
             got = [row["y"] for row in json.loads(self.reprise("predict", run, data, "--json"))]
             self.assertEqual(got, [[*map(str, s.argmax(1).tolist())] for s in scores(slice(None))])
 
+    def test_a_language_model_generates_from_its_context(self):
+        text = self.reprise.folder / "cycle.txt"
+        text.write_text("aabc" * 200)
+        file = export(Tagger(), (torch.zeros(2, 9).long(),), self.reprise.folder / "tagger.pt2")
+        spec = {
+            "data": {"train": str(text), "format": "text", "window": 9},
+            "model": {
+                "exported": file,
+                "inputs": {"columns": "text", "text": "characters"},
+                "heads": {"target": "next", "task": "classification"},
+            },
+        }
+        run = self.reprise.train(spec, "optimizer.lr=0.1", "train.steps=60", "resources.threads=1")
+        sample = self.reprise("generate", run, "--prompt=bca", "--temperature=0", "--length=13")
+        self.assertEqual(sample.strip(), "bca" + "abca" * 3 + "a")
+
     def test_a_fork_needs_no_file_and_frozen_modules_keep_weights_and_statistics(self):
         *_, spec = self.prepare("resnet")
         parent = self.reprise.train(spec, "train.steps=2")

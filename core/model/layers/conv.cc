@@ -12,8 +12,7 @@ namespace {
 
 class Conv : public Layer {
  public:
-  Conv(const v1::Conv& spec, Builder& builder)
-      : name_(builder.name()), image_(builder.shape.layout == Layout::kImage) {
+  Conv(const v1::Conv& spec, Builder& builder) : image_(builder.shape.layout == Layout::kImage) {
     Shape& shape = builder.shape;
     const bool same = spec.padding() == v1::Conv::PADDING_SAME;
     const kernels::ConvAxis axis{shape.length, spec.kernel(), spec.stride(),
@@ -47,16 +46,17 @@ class Conv : public Layer {
     return true;
   }
 
-  Flow Forward(const Flow& flow, Pass& pass) override {
-    const at::Tensor x = WithPadding(flow, 0).contiguous();
+  Flow Forward(const Flow& input, Pass& pass) override {
+    const kernels::ConvAxis& axis = shape_.width;
+    const Flow flow =
+        image_ ? input : AtLeast(input, axis.kernel - axis.padding + (axis.pool - 1) * axis.stride);
+    const at::Tensor x = flow.values.contiguous();
     kernels::ConvShape shape = shape_;
     shape.batch = x.size(0);
     Flow result{.lengths = flow.lengths};
     const auto convolved = [&](int64_t length) {
       shape.width.size = length;
-      if (Fits(shape.width) && shape.width.pooled() > 0) return shape.width.pooled();
-      throw Invalid("the layer \"{}\" gets a sequence of {} steps, which is too short for it",
-                    name_, length);
+      return shape.width.pooled();
     };
     for (int64_t& length : result.lengths) length = convolved(length);
     convolved(x.size(-2));
@@ -82,7 +82,6 @@ class Conv : public Layer {
     return image_ ? y : y.squeeze(1);
   }
 
-  std::string name_;
   bool image_;
   kernels::ConvShape shape_{};
   Parameter* weight_;

@@ -43,6 +43,14 @@ at::Tensor WithPadding(const Flow& flow, double filler) {
   return flow.values.where(WithinLengths(flow).unsqueeze(-1), filler);
 }
 
+Flow AtLeast(const Flow& sequences, int64_t steps) {
+  Flow longer = sequences.With(WithPadding(sequences, 0));
+  for (int64_t& length : longer.lengths) length = std::max(length, steps);
+  const int64_t lacking = steps - longer.values.size(1);
+  if (lacking > 0) longer.values = at::constant_pad_nd(longer.values, {0, 0, 0, lacking});
+  return longer;
+}
+
 std::vector<int64_t> LengthsOf(const Flow& flow) {
   if (!flow.lengths.empty()) return flow.lengths;
   return std::vector<int64_t>(flow.values.size(0), flow.values.size(1));

@@ -54,6 +54,8 @@ Flow LookUp(const Flow& flow, const Pass& pass);
 at::Tensor WithinLengths(const Flow& flow);
 // A Flow's values with its padding, if it has any, set to `filler`.
 at::Tensor WithPadding(const Flow& flow, double filler);
+// Sequences with zeros for padding, and any under this many steps made up to it with zeros.
+Flow AtLeast(const Flow& sequences, int64_t steps);
 // Each sequence's length, whether or not they differ.
 std::vector<int64_t> LengthsOf(const Flow& flow);
 

@@ -30,10 +30,8 @@ std::unique_ptr<Layer> MakePool(const v1::Layer& spec, Builder& builder) {
   }
   shape.length /= size;
   shape.height /= size;
-  return StatelessLayer([=](const Flow& flow, const Pass&) {
-    if (!image && std::ranges::min(LengthsOf(flow)) < size) {
-      throw Invalid("the layer \"{}\" gets a sequence of under {} steps", spec.name(), size);
-    }
+  return StatelessLayer([=](const Flow& input, const Pass&) {
+    const Flow flow = image ? input : AtLeast(input, size);
     const at::Tensor x = (image ? flow.values : flow.values.unsqueeze(1)).movedim(-1, 1);
     const std::array window{image ? size : 1, size};
     const at::Tensor y =

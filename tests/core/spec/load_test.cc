@@ -142,6 +142,14 @@ TEST(Spec, AResolvedSpecHoldsItsDefaultsAndPrintsAsItself) {
   }
 }
 
+TEST(Spec, AGroupGetsItsOwnAlgorithmsDefaults) {
+  const v1::JobSpec spec =
+      Small({"optimizer={algorithm: adadelta, groups: {layers: dense1, algorithm: adamw}}"});
+  EXPECT_EQ(spec.optimizer().lr(), 1);
+  EXPECT_EQ(spec.optimizer().groups(0).lr(), 1e-3);
+  EXPECT_EQ(spec.optimizer().groups(0).weight_decay(), 0.01);
+}
+
 TEST(Spec, AResumeChangesNoStepThatWasTaken) {
   v1::SnapshotSummary from;
   from.set_step(100);

@@ -101,6 +101,45 @@ TEST_F(Transfer, AForkThatKeepsStateStartsAnotherAlgorithmAfresh) {
             std::string_view(reinterpret_cast<const char*>(&updates), sizeof updates));
 }
 
+TEST(Fork, RefusesWhatWouldGiveTheWeightsAnotherMeaning) {
+  const Recorder parent = Trained(CaseSpec("table"));
+  const auto fork = [&](const std::string& change) {
+    return [&, change] {
+      Recorder child(CaseSpec("table", "", {change}));
+      child.job.parent = parent.latest().bytes;
+      child.Run();
+    };
+  };
+  EXPECT_THAT(fork("model.inputs.0.columns=[y, x]"),
+              FailsWith(R"(columns ["x", "y"], not ["y", "x"])"));
+  EXPECT_THAT(fork("model.inputs.0.number.standardize=false"),
+              FailsWith("with {standardize: true"));
+  EXPECT_THAT(fork("model.heads.1.standardize=false"), FailsWith("\"value\"", "standardize: true"));
+  EXPECT_THAT(
+      fork("model.inputs=[{columns: colour, category: {}}, {columns: [x, y], layers: {dense: 6}}]"),
+      FailsWith("at the position 1, not 0"));
+}
+
+TEST(Fork, KeepsTheSplitWhenItDropsTheClassesThatStratifiedIt) {
+  const Recorder parent = Trained(CaseSpec("table"));
+  Recorder child(
+      CaseSpec("table", "", {"model.heads={target: value, task: regression}", "optimizer.lr=0"}));
+  child.job.parent = parent.latest().bytes;
+  child.Run(2);
+  child.Run();
+  EXPECT_EQ(child.Last("val/rmse"), parent.Last("val/value/rmse"));
+}
+
+TEST(Fork, ForgetsABestThatWasJudgedOnOtherRows) {
+  const Recorder parent = Trained(CaseSpec("spirals"));
+  Recorder child(CaseSpec("spirals", "", {"data.generator.spirals.noise=50", "train.epochs=4"}));
+  child.snapshots = parent.snapshots;
+  child.job.resume_is_inherited = true;
+  child.Run();
+  EXPECT_GT(child.Last("val/loss"), parent.best().summary.metrics().at("val/loss"));
+  EXPECT_EQ(child.best().summary.epoch(), 4);
+}
+
 TEST(WordVectors, StartTheWordsThatTheyHold) {
   const Scratch scratch;
   const auto spec = [&](const std::string& vectors) {
