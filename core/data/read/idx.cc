@@ -33,7 +33,8 @@ IdxArray ReadIdxArray(const std::string& path, int rank) {
   }
   CheckFitsInMemory(size, path);
   const auto expected = static_cast<size_t>(size);
-  array.values.reserve(expected);
+  // Untouched room costs nothing, and lets the held-out files follow without a second copy.
+  array.values.reserve(expected + expected / 2);
   for (bytes.clear(); array.values.size() <= expected && file.Read(bytes, 1 << 18); bytes.clear()) {
     array.values.insert(array.values.end(), bytes.begin(), bytes.end());
   }
