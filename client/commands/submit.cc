@@ -3,7 +3,9 @@
 #include "client/commands/data_options.h"
 #include "client/commands/follow.h"
 #include "client/output/results.h"
+#include "common/text/printable.h"
 #include "core/base/error.h"
+#include "core/data/infer/notes.h"
 #include "core/spec/files.h"
 #include "core/spec/load.h"
 
@@ -46,6 +48,9 @@ class SubmitCommand : public Command {
   v1::JobSpec Spec() {
     if (inference_.given()) {
       const std::string yaml = inference_.Infer(client(), spec_, overrides_);
+      for (const std::string_view note : NotesOfInferredSpec(yaml)) {
+        fmt::print(stderr, "{}\n", Printable(note));
+      }
       return ParseSpec(yaml, overrides_);
     }
     const std::filesystem::path extension = WithoutGzip(spec_).extension();

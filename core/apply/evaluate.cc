@@ -1,5 +1,9 @@
+#include <algorithm>
+#include <cmath>
+
 #include "core/apply/apply.h"
 #include "core/apply/trained_model.h"
+#include "core/base/error.h"
 #include "core/data/batch/tensors.h"
 #include "core/kernels/losses.h"
 #include "core/train/evaluation.h"
@@ -9,6 +13,11 @@ namespace reprise {
 namespace {
 
 constexpr int kMostConfusedClasses = 500;
+
+bool HasLabels(const Column& target) {
+  return std::ranges::any_of(target.codes, [](int32_t code) { return code != kMissing; }) ||
+         std::ranges::any_of(target.numbers, [](float number) { return !std::isnan(number); });
+}
 
 void CountConfusion(const Flow& output, const at::Tensor& target, v1::ConfusionMatrix& matrix) {
   const at::Tensor values = output.values.cpu().contiguous();
@@ -31,6 +40,11 @@ v1::Evaluation EvaluateSnapshot(const v1::JobSpec& spec, std::string_view snapsh
     const SnapshotContents contents = ParseSnapshot(snapshot);
     const Dataset data = LoadDataset(spec, contents.preprocessing,
                                      [&](std::string_view line) { evaluation.add_notes(line); });
+    if (std::ranges::none_of(data.targets, HasLabels)) {
+      throw Invalid(
+          "no row has a value for the target, so there is nothing to evaluate; `predict` needs "
+          "none");
+    }
     const Model model = TrainedModel(spec.model(), contents, data.preprocessing, device);
 
     std::vector<v1::ConfusionMatrix*> matrices;

@@ -4,10 +4,12 @@
 #include <absl/strings/strip.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <numeric>
 
 #include "core/base/text.h"
+#include "core/data/read/cells.h"
 
 namespace reprise {
 
@@ -26,7 +28,9 @@ void Column::EndList() {
   ++rows;
 }
 
-std::string DescribeLookAlikes(const Column& column) {
+namespace {
+
+std::string DescribeTwoSpellings(const Column& column) {
   const std::vector<std::string>& words = column.dictionary.words();
   const int64_t width = column.width();
   for (int64_t which = 0; which < width; ++which) {
@@ -45,6 +49,18 @@ std::string DescribeLookAlikes(const Column& column) {
     }
   }
   return "";
+}
+
+}  // namespace
+
+std::string DescribeLookAlikes(const Column& column) {
+  std::string found = DescribeTwoSpellings(column);
+  const std::vector<std::string>& words = column.dictionary.words();
+  if (const auto word = std::ranges::find_if(words, MeansMissing); word != words.end()) {
+    found += fmt::format("{}{} counts as a value unless data.missing lists it",
+                         found.empty() ? "" : "; ", Quoted(*word));
+  }
+  return found;
 }
 
 Column ScalarColumn() { return {.shape = {1}}; }

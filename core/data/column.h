@@ -65,7 +65,8 @@ struct Column {
   void EndList();
 };
 
-// Says which two words in one of its columns differ only in case or a closing full stop, if any do.
+// Says which two words in one of its columns differ only in case or a closing full stop, and which
+// word looks like a missing value, if any do.
 std::string DescribeLookAlikes(const Column& column);
 
 // An empty column of plain values, or of lists of them.

@@ -4,9 +4,11 @@
 #include <bit>
 #include <cmath>
 #include <filesystem>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/data/infer/notes.h"
 #include "core/data/infer/survey.h"
 #include "core/data/table.h"
 #include "core/spec/fields.h"
@@ -38,6 +40,19 @@ std::pair<v1::Head::Task, std::string> ChooseTask(const Survey& survey, v1::Head
   }
   throw Invalid("cannot tell how to predict {} from its first {} rows ({}); say how with --task",
                 Quoted(target.name), survey.sampled_rows, target.reason);
+}
+
+// The words for a missing value that would be read as classes or bases unless the spec lists them.
+std::set<std::string> MissingWordsToList(const Survey& survey, v1::Head::Task task) {
+  std::set<std::string> words;
+  const auto add = [&](const Profile& column) {
+    words.insert(column.missing_words.begin(), column.missing_words.end());
+  };
+  if (ChooseTask(survey, task).first == v1::Head::TASK_CLASSIFICATION) add(survey.target);
+  for (const Profile& column : survey.columns) {
+    if (column.kind == Profile::kDna) add(column);
+  }
+  return words;
 }
 
 // Writes the spec, section by section. Every choice follows from the columns' kinds and the rows.
@@ -86,6 +101,10 @@ class SpecWriter {
          rows_);
     if (data.validation().empty()) data.set_validation_fraction(data.validation_fraction());
     if (data.test().empty()) data.set_test_fraction(data.test_fraction());
+    for (const std::string& word : data.missing()) {
+      Line("{}{} is read as a missing value, since data.missing lists it.", kNoteMark,
+           Quoted(word));
+    }
     yaml_ += SpecToYaml(spec);
   }
 
@@ -106,7 +125,7 @@ class SpecWriter {
     }
     for (const Profile& column : survey_.columns) {
       if (column.kind == Profile::kUseless) {
-        Line("    # {} is left out: {}.", Quoted(column.name), column.reason);
+        Line("    {}{} is left out: {}.", kNoteMark, Quoted(column.name), column.reason);
       } else if (column.kind != Profile::kNumber && column.kind != Profile::kCategory) {
         Line("    - columns: {}  # {}", YamlText(column.name), column.reason);
         WriteEncoder(column);
@@ -144,14 +163,17 @@ class SpecWriter {
         return Line(
             "      date: {{}}  # The time, and its place in the year, the week and the day.");
       case Profile::kText:
+      case Profile::kCharacters:
       case Profile::kWordList:
-        Line("      text: {{lowercase: true, min_count: 2{}}}",
+        Line("      text: {{{}, min_count: 2{}}}",
+             column.kind == Profile::kCharacters ? "unit: characters" : "lowercase: true",
              known_.has_exported() ? "" : ", ngrams: 2, buckets: 50000");
         return Layers("{bag: 32, init: {uniform: 0.05}}");
       case Profile::kDna: {
-        // Where a motif lies may matter, so positions are kept unless there are very many.
+        // Where a motif lies may matter, so positions are kept where all rows have the same few.
         constexpr int64_t kLongestKept = 200;
-        const bool kept = column.longest <= kLongestKept && survey_.rows == survey_.sampled_rows;
+        const bool kept =
+            fixed && column.longest <= kLongestKept && survey_.rows == survey_.sampled_rows;
         Line("      alphabet: {{letters: ACGT{}}}",
              kept ? fmt::format(", length: {}", column.longest) : "");
         return Layers(
@@ -198,6 +220,7 @@ class SpecWriter {
     Line("\ntrain:\n  batch_size: {}", batch);
     Line("  epochs: {}  # About {} steps: a small table takes more epochs to learn.", epochs,
          epochs * steps_per_epoch);
+    if (survey_.data.validation().empty() && survey_.data.validation_fraction() == 0) return;
     Line("  early_stopping: {}  # Epochs with no gain in val/loss. The best snapshot is kept.",
          std::max<int64_t>(3, epochs / 3));
   }
@@ -211,7 +234,19 @@ class SpecWriter {
 }  // namespace
 
 std::string InferSpec(const v1::JobSpec& known, const std::string& target, v1::Head::Task task) {
-  const Survey survey = SurveyData(known.data(), target);
+  Survey survey = SurveyData(known.data(), target);
+  const bool per_step =
+      survey.target.kind == Profile::kNumberList || survey.target.kind == Profile::kWordList;
+  if (per_step && !known.model().has_exported()) {
+    throw Invalid(
+        "the target {} holds lists, and no spec is inferred for a target at each step. Write one, "
+        "with a model like that of examples/reber-lstm.yaml",
+        Quoted(target));
+  }
+  if (const std::set<std::string> words = MissingWordsToList(survey, task); !words.empty()) {
+    survey.data.mutable_missing()->Add(words.begin(), words.end());
+    survey = SurveyData(survey.data, target);  // The list holds for every column.
+  }
   return SpecWriter(survey, known.model()).Write(task);
 }
 

@@ -1,11 +1,13 @@
 #include "core/data/infer/profile.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <set>
 
 #include "core/base/text.h"
@@ -18,6 +20,14 @@ namespace {
 
 // Below this many rows, that all differ says nothing.
 constexpr int64_t kRowsToTellAnId = 20;
+
+// Chinese or a protein, say; but not a short code, a hash or a UUID.
+bool IsUnspacedText(const std::string& word) {
+  constexpr size_t kShortestText = 20;
+  return !std::ranges::all_of(word, absl::ascii_isascii) ||
+         (word.size() >= kShortestText &&
+          word.find_first_not_of("0123456789abcdefABCDEF-") != std::string::npos);
+}
 
 // How often each word of a column stands in it.
 class Tally {
@@ -66,24 +76,33 @@ class Tally {
 
 class Profiler {
  public:
-  Profiler(const std::string& name, const Column& column, const v1::DataSpec& data, bool is_target)
+  Profiler(const std::string& name, const Column& column, const v1::DataSpec& data, ColumnRole role)
       : column_(column),
         tally_(column),
         with_point_(data, /*decimal_comma=*/false),
         with_comma_(data, /*decimal_comma=*/true),
-        is_target_(is_target),
+        role_(role),
         profile_{.name = name, .distinct = tally_.distinct, .shortest = INT64_MAX} {}
 
   Profile Run() {
+    std::ranges::copy_if(column_.dictionary.words(), std::back_inserter(profile_.missing_words),
+                         MeansMissing);
     if (column_.is_list()) return List();
     if (column_.codes.empty()) return Array();
-    if (tally_.distinct == 0) return As(Profile::kUseless, "it is empty");
+    if (tally_.distinct == 0) {
+      return MayVaryLater() ? As(Profile::kCategory, "empty in the rows that were read")
+                            : As(Profile::kUseless, "it is empty");
+    }
     // Whether a value is there at all may still tell something.
-    if (tally_.distinct == 1 && tally_.missing == 0) return As(Profile::kUseless, "it is constant");
+    if (tally_.distinct == 1 && tally_.missing == 0 && !MayVaryLater()) {
+      return As(Profile::kUseless, "it is constant");
+    }
     tally_.ForEach([&](const std::string& word, int64_t) { NoteLength(std::ssize(word)); });
 
     const auto numbers = tally_.Share([&](const auto& word) { return NumberIn(word).has_value(); });
-    if (Prevails(numbers.first) && tally_.distinct > 1) return Numbers(numbers.second);
+    if (Prevails(numbers.first) && (tally_.distinct > 1 || MayVaryLater())) {
+      return Numbers(numbers.second);
+    }
     const auto dates = tally_.Share([](const std::string& word) {
       const DateReadings date = ReadDate(word);
       return date.day_first || date.month_first;
@@ -105,6 +124,9 @@ class Profiler {
     profile_.reason = std::move(reason);
     return profile_;
   }
+
+  // A sorted file may start with one value throughout.
+  bool MayVaryLater() const { return role_.has_unread_rows && !role_.is_target; }
 
   void NoteLength(int64_t length) {
     profile_.shortest = std::min(profile_.shortest, length);
@@ -135,7 +157,8 @@ class Profiler {
   }
 
   bool AllDiffer() const {
-    return !is_target_ && tally_.distinct == tally_.present && tally_.present >= kRowsToTellAnId;
+    return !role_.is_target && tally_.distinct == tally_.present &&
+           tally_.present >= kRowsToTellAnId;
   }
 
   Profile Numbers(const std::string& stray) {
@@ -177,6 +200,9 @@ class Profiler {
     if (phrases > 0.5 && (!repeats || tally_.distinct > kMostPhraseCategories)) {
       return As(Profile::kText, "free text" + Remarks(""));
     }
+    if (!repeats && share(IsUnspacedText) > 0.5) {
+      return As(Profile::kCharacters, "text without spaces" + Remarks(""));
+    }
     if (AllDiffer()) return As(Profile::kUseless, "it is an id, a different word in each row");
     const std::string alike = DescribeLookAlikes(column_);
     return As(Profile::kCategory, fmt::format("{} values{}{}{}", tally_.distinct, Remarks(""),
@@ -200,7 +226,8 @@ class Profiler {
       NoteLength(column_.shape[1]);
       return As(Profile::kPixels, fmt::format("images of {}", fmt::join(column_.shape, " × ")));
     }
-    if (std::ranges::adjacent_find(column_.numbers, std::not_equal_to()) == column_.numbers.end()) {
+    if (!MayVaryLater() &&
+        std::ranges::adjacent_find(column_.numbers, std::not_equal_to()) == column_.numbers.end()) {
       return As(Profile::kUseless, "it is constant");
     }
     if (column_.width() == 1) return As(Profile::kNumber, "numbers");
@@ -212,15 +239,15 @@ class Profiler {
   Tally tally_;
   CellReader with_point_;
   CellReader with_comma_;
-  bool is_target_;
+  ColumnRole role_;
   Profile profile_;
 };
 
 }  // namespace
 
 Profile ProfileColumn(const std::string& name, const Column& column, const v1::DataSpec& data,
-                      bool is_target) {
-  return Profiler(name, column, data, is_target).Run();
+                      ColumnRole role) {
+  return Profiler(name, column, data, role).Run();
 }
 
 }  // namespace reprise

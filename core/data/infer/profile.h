@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "core/data/column.h"
 #include "reprise/v1/data.pb.h"
@@ -15,6 +16,7 @@ struct Profile {
     kNumber,
     kCategory,
     kText,
+    kCharacters,  // Text that spaces do not divide.
     kDna,
     kDate,
     kImageFiles,
@@ -35,10 +37,18 @@ struct Profile {
   int64_t longest = 0;
   // For numbers: whether they are all the whole numbers from 0 or 1 up to some other.
   bool counts_up = false;
+  // The words, such as `NA`, that were counted as missing.
+  std::vector<std::string> missing_words;
 };
 
-// `column` was read as text, unless it is an array. A target is never taken for an id.
+// What is known of a column beside its values.
+struct ColumnRole {
+  bool is_target = false;  // A target is never taken for an id.
+  bool has_unread_rows = false;
+};
+
+// `column` was read as text, unless it is an array.
 Profile ProfileColumn(const std::string& name, const Column& column, const v1::DataSpec& data,
-                      bool is_target);
+                      ColumnRole role);
 
 }  // namespace reprise

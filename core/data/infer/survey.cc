@@ -67,10 +67,10 @@ Survey SurveyData(v1::DataSpec data, const std::string& target) {
   Survey survey{.data = data,
                 .sampled_rows = table.columns[0].rows,
                 .rows = table.columns[0].rows + table.rows_unread,
-                .target = ProfileColumn(target, table.columns[0], data, /*is_target=*/true)};
+                .target = ProfileColumn(target, table.columns[0], data, {.is_target = true})};
   for (size_t i = 0; i < names.size(); ++i) {
-    survey.columns.push_back(
-        ProfileColumn(names[i], table.columns[i + 1], data, /*is_target=*/false));
+    survey.columns.push_back(ProfileColumn(names[i], table.columns[i + 1], data,
+                                           {.has_unread_rows = table.rows_unread > 0}));
   }
   return survey;
 }

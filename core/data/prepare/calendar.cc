@@ -41,6 +41,8 @@ std::optional<double> TimeOfDay(std::string_view text) {
 }  // namespace
 
 DateReadings ReadDate(std::string_view text) {
+  static const RE2 kYearAndMonth(R"(\d{4}-\d\d)");
+  if (RE2::FullMatch(text, kYearAndMonth)) return ReadDate(std::string(text) + "-01");
   static const RE2 kYearFirst(R"((\d{4})[-/.](\d\d?)[-/.](\d\d?))");
   static const RE2 kYearLast(R"((\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d))");
   static const RE2 kDayThenName(R"((\d\d?)\.?[- ]([A-Za-z]{3,9})\.?,?[- ](\d{4}|\d\d))");

@@ -49,6 +49,17 @@ std::optional<double> ParseAmount(std::string_view cell, bool decimal_comma) {
   return number && percent ? *number / 100 : number;
 }
 
+// `7` for `7.0`, which is how pandas writes a column of whole numbers that has gaps.
+std::string_view WithoutZeroFraction(std::string_view cell) {
+  if (!cell.ends_with('0')) return cell;
+  const size_t point = cell.find_last_not_of('0');
+  if (point == std::string_view::npos || cell[point] != '.') return cell;
+  std::string_view digits = cell.substr(0, point);
+  absl::ConsumePrefix(&digits, "-");
+  const bool whole = !digits.empty() && std::ranges::all_of(digits, absl::ascii_isdigit);
+  return whole ? cell.substr(0, point) : cell;
+}
+
 }  // namespace
 
 std::string_view Trimmed(std::string_view cell) {
@@ -72,7 +83,9 @@ std::string NotANumber(std::string_view cell) {
 }
 
 CellReader::CellReader(const v1::DataSpec& data, bool decimal_comma)
-    : missing_(data.missing().begin(), data.missing().end()), decimal_comma_(decimal_comma) {}
+    : missing_(data.missing().begin(), data.missing().end()),
+      decimal_comma_(decimal_comma),
+      point_marks_thousands_(data.decimal() == ",") {}
 
 bool CellReader::IsMissing(std::string_view cell) const {
   return cell.empty() || std::ranges::find(missing_, cell) != missing_.end();
@@ -95,7 +108,9 @@ std::optional<float> CellReader::Number(std::string_view cell) const {
 
 int32_t CellReader::Word(std::string_view cell, Dictionary& dictionary) const {
   cell = Trimmed(cell);
-  if (IsMissing(cell)) return kMissing;
+  const std::string_view written = cell;
+  if (!point_marks_thousands_) cell = WithoutZeroFraction(cell);
+  if (IsMissing(written) || IsMissing(cell)) return kMissing;
   if (!absl::StrContains(cell, '\r')) return dictionary.Add(cell);
   return dictionary.Add(absl::StrReplaceAll(cell, {{"\r\n", "\n"}, {"\r", "\n"}}));
 }

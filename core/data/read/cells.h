@@ -27,7 +27,7 @@ class CellReader {
     return error == std::errc() && end == cell.end() &&
            std::abs(number) <= std::numeric_limits<float>::max();
   }
-  // The word's code, or kMissing.
+  // The word's code, or kMissing. `7.0` is the word `7`.
   int32_t Word(std::string_view cell, Dictionary& dictionary) const;
 
  private:
@@ -35,6 +35,8 @@ class CellReader {
 
   std::vector<std::string> missing_;
   bool decimal_comma_;
+  // By the spec and not by a guess, so that every file's words are spelt alike.
+  bool point_marks_thousands_;
 };
 
 // A cell without the white space around it.

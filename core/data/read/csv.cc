@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <future>
 
@@ -18,6 +19,9 @@ namespace {
 
 constexpr int64_t kCsvBlock = 1 << 20;
 constexpr int64_t kMaxRecordBytes = 64 << 20;
+constexpr std::string_view kQuoteAdvice =
+    "If quotes are part of the text, set data.quotes=false, or quote the field and write each "
+    "twice";
 
 // Turns blocks of whole records into columns. Safe to call from several threads.
 class CsvConverter {
@@ -31,10 +35,11 @@ class CsvConverter {
   }
 
   std::vector<Column> Convert(std::string_view block, int64_t first_line) const {
-    arrow::csv::ParseOptions options = CsvOptions(layout_.delimiter);
+    CheckQuotes(block, first_line);
+    arrow::csv::ParseOptions options = CsvOptions(layout_.dialect);
     options.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
-      return IsBlankRecord(row.text, layout_.delimiter) ? arrow::csv::InvalidRowResult::Skip
-                                                        : arrow::csv::InvalidRowResult::Error;
+      return IsPassedOver(row.text) ? arrow::csv::InvalidRowResult::Skip
+                                    : arrow::csv::InvalidRowResult::Error;
     };
     arrow::csv::BlockParser parser(options, static_cast<int>(layout_.names.size()),
                                    /*first_row=*/-1, std::numeric_limits<int32_t>::max());
@@ -63,26 +68,42 @@ class CsvConverter {
   }
 
  private:
+  void CheckQuotes(std::string_view block, int64_t first_line) const {
+    if (!layout_.dialect.quotes) return;
+    const size_t stray = FindStrayQuote(block, layout_.dialect.delimiter);
+    if (stray == std::string_view::npos) return;
+    throw Invalid("{}, line {}: a quote opens here and closes within a field of a later line. {}",
+                  reading_.file, first_line + CountLineBreaks(block.substr(0, stray)),
+                  kQuoteAdvice);
+  }
+
+  bool IsPassedOver(std::string_view record) const {
+    return layout_.keeps_blank_rows ? Trimmed(record).empty()
+                                    : IsBlankRecord(record, layout_.dialect);
+  }
+
   template <class Visit>
   void ForEachCell(const arrow::csv::BlockParser& parser, int column, Visit visit) const {
     size_t row = 0;
-    Unwrap(
-        parser.VisitColumn(column,
-                           [&](const uint8_t* data, uint32_t size, bool quoted) {
-                             const std::string_view cell(reinterpret_cast<const char*>(data), size);
-                             visit(row++, quoted || !cell.starts_with(' ') ? cell : Unquoted(cell));
-                             return arrow::Status::OK();
-                           }),
-        reading_.file);
+    Unwrap(parser.VisitColumn(
+               column,
+               [&](const uint8_t* data, uint32_t size, bool quoted) {
+                 const std::string_view cell(reinterpret_cast<const char*>(data), size);
+                 visit(row++,
+                       quoted || !cell.starts_with(' ') ? cell : Unquoted(cell, layout_.dialect));
+                 return arrow::Status::OK();
+               }),
+           reading_.file);
   }
 
   // Spreadsheets save an empty row as delimiters alone.
   std::vector<bool> BlankRows(const arrow::csv::BlockParser& parser) const {
-    std::vector<bool> blank(parser.num_rows(), true);
+    std::vector<bool> blank(parser.num_rows(), !layout_.keeps_blank_rows);
+    if (layout_.keeps_blank_rows) return blank;
     size_t count = blank.size();
     for (int column = 0; column < parser.num_cols() && count > 0; ++column) {
       ForEachCell(parser, column, [&](size_t row, std::string_view cell) {
-        if (blank[row] && !IsBlankRecord(cell, ' ')) {
+        if (blank[row] && !IsBlankRecord(cell, {' ', layout_.dialect.quotes})) {
           blank[row] = false;
           --count;
         }
@@ -94,8 +115,8 @@ class CsvConverter {
   // The slow way through a block that is known to be faulty, which can count its lines.
   [[noreturn]] void ThrowFirstFault(std::string_view block, int64_t line) const {
     while (!block.empty()) {
-      const CsvRecord record = FirstRecord(block, layout_.delimiter);
-      if (!IsBlankRecord(record.text, layout_.delimiter)) CheckRecord(record, line);
+      const CsvRecord record = FirstRecord(block, layout_.dialect);
+      if (!IsPassedOver(record.text)) CheckRecord(record, line);
       line += CountLineBreaks(record.text);
       block.remove_prefix(record.text.size());
     }
@@ -124,8 +145,8 @@ class CsvConverter {
 };
 
 // The length of the whole records with which the text starts.
-size_t WholeRecords(std::string_view text, char delimiter, const std::string& file) {
-  arrow::csv::ParseOptions options = CsvOptions(delimiter);
+size_t WholeRecords(std::string_view text, CsvDialect dialect, const std::string& file) {
+  arrow::csv::ParseOptions options = CsvOptions(dialect);
   options.newlines_in_values = text.find('"') != std::string_view::npos;  // Far faster if not.
   std::shared_ptr<arrow::Buffer> whole;
   std::shared_ptr<arrow::Buffer> partial;
@@ -134,6 +155,20 @@ size_t WholeRecords(std::string_view text, char delimiter, const std::string& fi
          file);
   return whole->size();
 }
+
+// The length of whole records, without the lines of delimiters alone with which they end.
+size_t FilledRecords(std::string_view records, char delimiter) {
+  const size_t last = records.find_last_not_of(std::string(" \t\r\n\x1a") + delimiter);
+  if (last == std::string_view::npos) return 0;
+  return std::min(records.size(),
+                  records.find_first_not_of("\r\n", records.find_first_of("\r\n", last)));
+}
+
+// A block on its way to becoming columns.
+struct PendingBlock {
+  int64_t bytes;
+  std::future<std::vector<Column>> columns;
+};
 
 // It may be an example after all, so it is kept.
 void NoteTotals(const std::string& last_line, const Reading& reading) {
@@ -159,36 +194,47 @@ void ReadCsv(const Reading& reading) {
   // Blocks are converted side by side and delivered in order.
   const CsvConverter converter(layout, reading);
   const size_t at_once = ReadingThreads();
-  std::deque<std::future<std::vector<Column>>> pending;
+  std::deque<PendingBlock> pending;
+  int64_t bytes_cut = 0;
+  int64_t bytes_delivered = 0;
   int64_t rows = 0;
   const auto deliver_down_to = [&](size_t count) {
     for (; pending.size() > count; pending.pop_front()) {
-      std::vector<Column> chunk = pending.front().get();
+      std::vector<Column> chunk = pending.front().columns.get();
       rows += chunk.front().rows;
-      // The blocks in hand have been read from the file, but are not yet among the rows.
-      const auto waiting =
-          static_cast<double>(pending.size() - 1) * static_cast<double>(chunk.front().rows);
+      bytes_delivered += pending.front().bytes;
+      // By bytes, since blocks differ in size.
+      const double bytes_to_come =
+          static_cast<double>(bytes_cut + std::ssize(buffer)) * (1 + file.RemainingRatio()) -
+          static_cast<double>(bytes_delivered);
+      const double rows_per_byte =
+          static_cast<double>(rows) / std::max(1.0, static_cast<double>(bytes_delivered));
       reading.sink(std::move(chunk),
-                   static_cast<int64_t>(waiting + (static_cast<double>(rows) + waiting) *
-                                                      file.RemainingRatio()));
+                   static_cast<int64_t>(std::ceil(bytes_to_come * rows_per_byte)));
     }
   };
   std::string last_line;
   while (true) {
     if (!more) buffer += '\n';
-    std::string block = buffer.substr(0, WholeRecords(buffer, layout.delimiter, reading.file));
-    buffer.erase(0, block.size());
+    const size_t whole = WholeRecords(buffer, layout.dialect, reading.file);
+    std::string block = buffer.substr(0, whole);
+    // Blank rows wait in the buffer until a filled one shows that they do not trail the table.
+    if (layout.keeps_blank_rows) block.resize(FilledRecords(block, layout.dialect.delimiter));
+    buffer.erase(0, more ? block.size() : whole);
+    const int64_t bytes = std::ssize(block);
+    bytes_cut += bytes;
     const std::string_view filled = Trimmed(block);
     if (!filled.empty()) last_line = filled.substr(filled.find_last_of("\r\n") + 1);
     const int64_t first_line = std::exchange(line, line + CountLineBreaks(block));
-    pending.push_back(std::async(std::launch::async, [&, first_line, block = std::move(block)] {
-      return converter.Convert(block, first_line);
-    }));
+    pending.emplace_back(bytes,
+                         std::async(std::launch::async, [&, first_line, block = std::move(block)] {
+                           return converter.Convert(block, first_line);
+                         }));
     const bool endless = std::ssize(buffer) > kMaxRecordBytes || (!more && !buffer.empty());
     deliver_down_to(more && !endless ? at_once : 0);
     if (endless) {
-      throw Invalid("{}, line {}: a quote opens here and never closes, or the row passes {} MB",
-                    reading.file, line, kMaxRecordBytes >> 20);
+      throw Invalid("{}, line {}: a quote opens here and never closes, or the row passes {} MB. {}",
+                    reading.file, line, kMaxRecordBytes >> 20, kQuoteAdvice);
     }
     if (!more) return NoteTotals(last_line, reading);
     if (rows >= reading.most_rows) return;

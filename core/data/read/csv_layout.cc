@@ -15,12 +15,12 @@ namespace reprise {
 namespace {
 
 // The records that are not blank, up to a count.
-std::vector<CsvRecord> LeadingRecords(std::string_view text, char delimiter, size_t count) {
+std::vector<CsvRecord> LeadingRecords(std::string_view text, CsvDialect dialect, size_t count) {
   std::vector<CsvRecord> records;
   while (!text.empty() && records.size() < count) {
-    CsvRecord record = FirstRecord(text, delimiter);
+    CsvRecord record = FirstRecord(text, dialect);
     text.remove_prefix(record.text.size());
-    if (!IsBlankRecord(record.text, delimiter)) records.push_back(std::move(record));
+    if (!IsBlankRecord(record.text, dialect)) records.push_back(std::move(record));
   }
   return records;
 }
@@ -40,12 +40,12 @@ std::pair<size_t, double> UsualWidth(const std::vector<CsvRecord>& records) {
 
 // The delimiter that splits the most records alike. A comma loses ties, since it is also a decimal
 // mark and common in text.
-char FindDelimiter(std::string_view sample) {
+char FindDelimiter(std::string_view sample, bool quotes) {
   constexpr size_t kRecords = 50;
   char best = ',';
   double best_share = 0;
   for (const char delimiter : {'\t', ';', '|', ','}) {
-    const auto [width, share] = UsualWidth(LeadingRecords(sample, delimiter, kRecords));
+    const auto [width, share] = UsualWidth(LeadingRecords(sample, {delimiter, quotes}, kRecords));
     if (width > 1 && share > best_share + 1e-9) {
       best = delimiter;
       best_share = share;
@@ -89,7 +89,7 @@ bool FindDecimalComma(std::span<const CsvRecord> rows, const CsvLayout& layout,
       const bool comma = with_comma.Number(cell).has_value();
       only_point += static_cast<int>(point && !comma);
       only_comma += static_cast<int>(comma && !point);
-      if (point && comma && ambiguous.empty() && (has_comma || layout.delimiter == ';')) {
+      if (point && comma && ambiguous.empty() && (has_comma || layout.dialect.delimiter == ';')) {
         ambiguous = fmt::format("{} in the column {}", Quoted(cell), Quoted(request.column));
       }
     }
@@ -104,22 +104,23 @@ bool FindDecimalComma(std::span<const CsvRecord> rows, const CsvLayout& layout,
 
 }  // namespace
 
-arrow::csv::ParseOptions CsvOptions(char delimiter) {
+arrow::csv::ParseOptions CsvOptions(CsvDialect dialect) {
   arrow::csv::ParseOptions options;
-  options.delimiter = delimiter;
+  options.delimiter = dialect.delimiter;
+  options.quoting = dialect.quotes;
   options.newlines_in_values = true;
   return options;
 }
 
-std::string_view Unquoted(std::string_view field) {
-  if (!field.starts_with(' ')) return field;
+std::string_view Unquoted(std::string_view field, CsvDialect dialect) {
+  if (!dialect.quotes || !field.starts_with(' ')) return field;
   field = Trimmed(field);
   const bool quoted = field.size() >= 2 && field.starts_with('"') && field.ends_with('"');
   return quoted ? field.substr(1, field.size() - 2) : field;
 }
 
-CsvRecord FirstRecord(std::string_view text, char delimiter) {
-  arrow::csv::ParseOptions options = CsvOptions(delimiter);
+CsvRecord FirstRecord(std::string_view text, CsvDialect dialect) {
+  arrow::csv::ParseOptions options = CsvOptions(dialect);
   options.ignore_empty_lines = false;
   arrow::csv::BlockParser parser(options, /*num_cols=*/-1, /*first_row=*/-1, /*max_num_rows=*/1);
   uint32_t size = 0;
@@ -127,18 +128,34 @@ CsvRecord FirstRecord(std::string_view text, char delimiter) {
   CsvRecord record{.text = text.substr(0, size)};
   Unwrap(parser.VisitLastRow([&](const uint8_t* data, uint32_t length, bool quoted) {
     const std::string_view field(reinterpret_cast<const char*>(data), length);
-    record.fields.emplace_back(Trimmed(quoted ? field : Unquoted(field)));
+    record.fields.emplace_back(Trimmed(quoted ? field : Unquoted(field, dialect)));
     return arrow::Status::OK();
   }),
          "a record");
   return record;
 }
 
-bool IsBlankRecord(std::string_view text, char delimiter) {
+bool IsBlankRecord(std::string_view text, CsvDialect dialect) {
   return std::ranges::all_of(text, [&](char c) {
-    return c == delimiter || c == '"' || c == ' ' || c == '\t' || c == '\r' || c == '\n' ||
-           c == '\x1a';
+    return c == dialect.delimiter || (c == '"' && dialect.quotes) || c == ' ' || c == '\t' ||
+           c == '\r' || c == '\n' || c == '\x1a';
   });
+}
+
+size_t FindStrayQuote(std::string_view records, char delimiter) {
+  constexpr size_t kNone = std::string_view::npos;
+  const auto ends_field = [&](char c) { return c == delimiter || c == '\r' || c == '\n'; };
+  for (size_t at = 0; (at = records.find('"', at)) != kNone;) {
+    const size_t open = at++;
+    if (open > 0 && !ends_field(records[open - 1])) continue;
+    while ((at = records.find('"', at)) != kNone && records.substr(at + 1).starts_with('"'))
+      at += 2;
+    if (at == kNone) break;
+    const std::string_view field = records.substr(open, at++ - open);
+    while (at < records.size() && records[at] == ' ' && delimiter != ' ') ++at;
+    if (at < records.size() && !ends_field(records[at]) && CountLineBreaks(field) > 0) return open;
+  }
+  return kNone;
 }
 
 int64_t CountLineBreaks(std::string_view text) {
@@ -149,9 +166,11 @@ int64_t CountLineBreaks(std::string_view text) {
 CsvLayout FindCsvLayout(std::string_view sample, const Reading& reading) {
   const v1::DataSpec& data = reading.data;
   CsvLayout layout;
-  layout.delimiter = data.has_delimiter() ? data.delimiter()[0] : FindDelimiter(sample);
+  layout.dialect.quotes = !data.has_quotes() || data.quotes();
+  layout.dialect.delimiter =
+      data.has_delimiter() ? data.delimiter()[0] : FindDelimiter(sample, layout.dialect.quotes);
   constexpr size_t kSampledRecords = 1000;
-  const std::vector<CsvRecord> records = LeadingRecords(sample, layout.delimiter, kSampledRecords);
+  const std::vector<CsvRecord> records = LeadingRecords(sample, layout.dialect, kSampledRecords);
   const size_t width = UsualWidth(records).first;
   auto row = std::ranges::find_if_not(
       records, [&](const CsvRecord& record) { return IsTitle(record, width, reading); });
@@ -165,7 +184,13 @@ CsvLayout FindCsvLayout(std::string_view sample, const Reading& reading) {
   const bool named = !data.columns().empty() || !HasHeader(data);
   layout.names = named ? NamesWithoutHeader(data, width) : row->fields;
   layout.body_offset = row->text.data() - sample.data();
-  if (HasHeader(data) || layout.names == row->fields) layout.body_offset += row++->text.size();
+  // With nothing to train on, the rows are to be answered, and each answer is known by its place.
+  layout.keeps_blank_rows = data.train().empty();
+  if (HasHeader(data) || layout.names == row->fields) {
+    layout.body_offset += row++->text.size();
+  } else if (layout.keeps_blank_rows && row == records.begin()) {
+    layout.body_offset = 0;
+  }
   if (reading.take_names) return layout;
   layout.decimal_comma = FindDecimalComma({row, records.end()}, layout, reading);
   return layout;

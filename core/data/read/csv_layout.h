@@ -10,9 +10,17 @@
 
 namespace reprise {
 
+// How text divides into fields.
+struct CsvDialect {
+  char delimiter = ',';
+  bool quotes = true;  // Whether they may enclose a field.
+};
+
 // How a file of delimited text is laid out.
 struct CsvLayout {
-  char delimiter = ',';
+  CsvDialect dialect;
+  // Whether a row with no value in it is a row all the same, unless it trails the others.
+  bool keeps_blank_rows = false;
   std::vector<std::string> names;
   // Where the first row of values starts, after any title and the header.
   size_t body_offset = 0;
@@ -29,15 +37,19 @@ struct CsvRecord {
 };
 
 // Parses the record with which the text starts.
-CsvRecord FirstRecord(std::string_view text, char delimiter);
+CsvRecord FirstRecord(std::string_view text, CsvDialect dialect);
 
 // Whether a record holds nothing but delimiters and white space.
-bool IsBlankRecord(std::string_view text, char delimiter);
+bool IsBlankRecord(std::string_view text, CsvDialect dialect);
 
-arrow::csv::ParseOptions CsvOptions(char delimiter);
+arrow::csv::ParseOptions CsvOptions(CsvDialect dialect);
 
 // A field that Arrow did not see as quoted, without quotes that follow a space: `a, "b"`.
-std::string_view Unquoted(std::string_view field);
+std::string_view Unquoted(std::string_view field, CsvDialect dialect);
+
+// Where a quote opens that closes on a later line, in the middle of a field; or npos. Such a pair
+// is two stray marks, which would make one cell of all the rows between them.
+size_t FindStrayQuote(std::string_view records, char delimiter);
 
 int64_t CountLineBreaks(std::string_view text);
 

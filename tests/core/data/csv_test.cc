@@ -58,6 +58,61 @@ TEST(Csv, NamesTheLineAndColumnOfAFault) {
   EXPECT_THAT(ReadingPrices(""), FailsWith("is empty"));
 }
 
+TEST(Csv, RefusesStrayQuotesThatWouldSwallowRows) {
+  const std::string top = "size,town,price\n1,\"a \"\"b\"\"\nc\" ,2\n1,\"d\" e,2\n1,5\" f,2\n";
+  EXPECT_EQ(ReadPrices(top), "1|2|1|2|1|2\na \"b\"\nc|d e|5\" f\n");
+  EXPECT_THAT(ReadingPrices(top + "1,\"great,2\n1,g,2\n1,12\" disc,2\n"),
+              FailsWith("t.csv, line 6: a quote opens here", "data.quotes=false"));
+  EXPECT_THAT(ReadingPrices("size\ttown\tprice\n1\t\"great\t2\n1\twow\" he said\t2\n1\ta\t2\n"),
+              FailsWith("line 2: a quote opens here"));
+}
+
+TEST(Csv, ReadsQuotesAsCharactersWhereAsked) {
+  EXPECT_EQ(ReadPrices("size,town,price\n1,\"great,2\n1, \"g\",2\n1,12\" disc,2\n,\",\n",
+                       {"data.quotes=false"}),
+            "1|2|1|2|1|2|nan|nan\n\"great|\"g\"|12\" disc|\"\n");
+}
+
+TEST(Csv, AWholeNumberIsOneWordWithOrWithoutAZeroFraction) {
+  const auto words = [](const char* bytes, const std::vector<std::string>& overrides) {
+    return Read("t.csv", bytes, {{{"y"}, CellType::kText}}, overrides);
+  };
+  EXPECT_EQ(words("y\n0\n0.0\n-10.00\n010\n10\n1.50\nv1.0\n.0\n9.0\n", {"data.missing=9"}),
+            "0|0|-10|010|10|1.50|v1.0|.0|-\n");
+  EXPECT_EQ(words("y\n1.000\n", {"data.decimal=,"}), "1.000\n");
+}
+
+TEST(Csv, KeepsBlankRowsThatAreToBeAnswered) {
+  const auto read = [](const std::string& bytes, bool header = true) {
+    const Scratch scratch;
+    v1::DataSpec data;
+    data.add_test(scratch.Write("t.csv", bytes));
+    data.set_header(header);
+    const Field first{{header ? "a" : "column1"}, CellType::kNumber};
+    return Show(ReadTable(data, {first}, [](std::string_view) {}).columns[0]);
+  };
+  EXPECT_EQ(read("a,b\r\n,\r\n1,2\r\n\r\n,\r\n-1,2\r\n,\r\n,"), "nan|1|nan|-1");
+  EXPECT_EQ(read("a\n1\n\"\"\n2\n\"\"\n\n"), "1|nan|2|nan");
+  EXPECT_EQ(read(",\n1,2\n", /*header=*/false), "nan|1");
+  EXPECT_THAT([&] { read("a,b,c\n1,2,3\n,\n1,2,3\n"); }, FailsWith("line 3: 2 fields"));
+  std::string gap;
+  for (int row = 0; row < 3000; ++row) gap += fmt::format(",{:999}\n", "");
+  EXPECT_EQ(std::ranges::count(read("a,b\n1,2\n" + gap + "3,4\n" + gap), '|'), 3001);
+}
+
+TEST(Csv, EstimatesTheRowsThatItLeavesUnread) {
+  constexpr int kRows = 70'000;
+  std::string bytes = "a,b\n";
+  for (int row = 0; row < kRows; ++row) bytes += fmt::format("1,{:x<97}\n", "");
+  const Scratch scratch;
+  v1::DataSpec data;
+  data.add_train(scratch.Write("t.csv", bytes));
+  for (const int most_rows : {1, kRows}) {
+    const Table table = ReadTable(data, {{{"a"}, CellType::kNumber}}, {}, most_rows);
+    EXPECT_NEAR(table.columns[0].rows + table.rows_unread, kRows, 5);
+  }
+}
+
 TEST(Csv, AsksWhereAMarkCouldMeanTwoThings) {
   const std::string bytes = "size;town;price\n1;a;1,200\n";
   EXPECT_THAT(ReadingPrices(bytes), FailsWith("\"1,200\"", "data.decimal"));

@@ -1,7 +1,10 @@
 #include "core/data/infer/infer.h"
 
+#include "core/apply/apply.h"
 #include "core/base/random.h"
 #include "core/data/batch/batch.h"
+#include "core/data/infer/notes.h"
+#include "core/data/infer/profile.h"
 #include "core/data/prepare/calendar.h"
 #include "core/spec/load.h"
 #include "core/spec/resolve.h"
@@ -22,7 +25,7 @@ class Inference : public testing::Test {
                     const std::string& target = "y") {
     std::string text = header + "\n";
     for (int row = 0; row < 60; ++row) text += line(row) + "\n";
-    v1::JobSpec known;
+    v1::JobSpec known = known_;
     known.mutable_data()->add_train(scratch_.Write("table.csv", text));
     return InferSpec(known, target, v1::Head::TASK_UNSPECIFIED);
   }
@@ -32,6 +35,7 @@ class Inference : public testing::Test {
   }
 
   Scratch scratch_;
+  v1::JobSpec known_;
 };
 
 TEST_F(Inference, TellsEachKindOfColumnAndWritesASpecThatTrains) {
@@ -136,6 +140,77 @@ TEST_F(Inference, DatesAreNeverReadInAGuessedOrder) {
   EXPECT_EQ(Load(ambiguous, {"model.inputs.when.date.day_first=true"}).inputs[0].numbers, wanted);
   EXPECT_EQ(Load(dated(20, "{0}.{1}.24,{2}")).inputs[0].numbers, clean(20));
   EXPECT_EQ(Load(dated(20, "{1}/{0}/2024,{2}")).inputs[0].numbers, clean(20));
+}
+
+TEST_F(Inference, AWordForAMissingLabelIsNoClass) {
+  for (const auto& labels : {std::array{"f", "m", "NA"}, std::array{"0", "1.0", "NA"}}) {
+    const std::string yaml =
+        Infer("x,y", [&](int row) { return fmt::format("{},{}", row * 0.5, labels[row % 3]); });
+    EXPECT_THAT(NotesOfInferredSpec(yaml), ElementsAre(HasSubstr("\"NA\" is read as a missing")));
+    EXPECT_EQ(Load(yaml).preprocessing.heads(0).vocabularies(0).words_size(), 2);
+
+    v1::JobSpec by_hand = Resolve(ParseSpec(yaml), 1);
+    by_hand.mutable_data()->clear_missing();
+    std::string log;
+    LoadDataset(by_hand, {}, [&](std::string_view line) { log += line; });
+    EXPECT_THAT(log, HasSubstr("\"NA\" counts as a value unless data.missing"));
+  }
+}
+
+TEST_F(Inference, TakesNeitherUnspacedTextNorMonthsForIds) {
+  const std::string yaml = Infer("review,protein,month,hash,y", [](int row) {
+    return fmt::format("很好{0},MKV{1:L<{2}},{3}-{4:02},{0:f>32},{5}", row, "", 20 + row,
+                       2000 + row / 12, 1 + row % 12, row % 2);
+  });
+  EXPECT_THAT(NotesOfInferredSpec(yaml), ElementsAre(HasSubstr("\"hash\" is left out")));
+  const v1::ModelSpec model = ParseSpec(yaml).model();
+  ASSERT_EQ(model.inputs_size(), 3);
+  EXPECT_EQ(model.inputs(0).text().unit(), v1::TextInput::UNIT_CHARACTERS);
+  EXPECT_EQ(model.inputs(1).text().unit(), v1::TextInput::UNIT_CHARACTERS);
+  EXPECT_TRUE(model.inputs(2).has_date());
+  EXPECT_EQ(Load(yaml).inputs.size(), 3U);
+}
+
+TEST_F(Inference, KeepsAColumnThatMayVaryInTheUnreadRows) {
+  const auto kind = [](const char* word, bool has_unread_rows) {
+    Column column = ScalarColumn();
+    for (; column.rows < 30; ++column.rows) column.AddWord(word);
+    return ProfileColumn("store", column, {}, {.has_unread_rows = has_unread_rows}).kind;
+  };
+  EXPECT_EQ(kind("north", false), Profile::kUseless);
+  EXPECT_EQ(kind("north", true), Profile::kCategory);
+  EXPECT_EQ(kind("NA", true), Profile::kCategory);
+  EXPECT_EQ(kind("7", true), Profile::kNumber);
+}
+
+TEST_F(Inference, WritesNothingThatWouldBeRefusedLater) {
+  known_.mutable_data()->set_validation_fraction(0);
+  const std::string yaml = Infer(
+      "dna,y", [](int row) { return fmt::format("ACG{:T<{}},{}", "", 6 + row % 9, row % 2); });
+  const v1::JobSpec spec = Resolve(ParseSpec(yaml, std::vector<std::string>{"train.steps=1"}), 1);
+  EXPECT_FALSE(spec.train().has_early_stopping());
+  EXPECT_FALSE(spec.model().inputs(0).alphabet().has_length());
+  Trained(spec);
+
+  known_.mutable_data()->add_train(scratch_.Write("steps.jsonl", R"({"x": [1, 2], "y": [0, 1]})"));
+  EXPECT_THAT([&] { InferSpec(known_, "y", v1::Head::TASK_CLASSIFICATION); },
+              FailsWith("\"y\" holds lists", "each step"));
+}
+
+TEST_F(Inference, RowsWithoutLabelsArePredictedButNotEvaluated) {
+  for (const int values : {2, 60}) {
+    const std::string yaml =
+        Infer("x,y", [&](int row) { return fmt::format("{},{}", row * 0.5, row % values); });
+    v1::JobSpec spec = Resolve(ParseSpec(yaml, std::vector<std::string>{"train.steps=1"}), 1);
+    const Recorder run = Trained(spec);
+    spec.mutable_data()->add_test(scratch_.Write("new.csv", "x,y\n1,\n,\n2,\n"));
+    spec = ResolveForFiles(spec, spec.data());
+    int rows = 0;
+    Predict(spec, run.best().bytes, [&](const v1::Predictions& part) { rows += part.rows_size(); });
+    EXPECT_EQ(rows, 3);
+    EXPECT_THAT([&] { EvaluateSnapshot(spec, run.best().bytes); },
+                FailsWith("nothing to evaluate"));
+  }
 }
 
 TEST(Dates, ReadAlikeHoweverTheyAreSpelt) {
