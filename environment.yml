@@ -10,6 +10,7 @@ dependencies:
   # API
   - libgrpc=1.82
   - libprotobuf=7.35
+  - openssl=3.6
   # Store and logs
   - libsqlite=3.54
   - sqlitecpp=3.3
@@ -20,11 +21,16 @@ dependencies:
   - libparquet=25
   - libjpeg-turbo=3.2
   - libpng=1.6
-  - re2
+  - re2=2025.11.05
+  - libiconv=1.18
+  - zlib=1.3
   # Client
   - cli11=2.7
   - yaml-cpp=0.8
   - nlohmann_json=3.12
+  # Dashboard
+  - cpp-httplib=0.43
+  - nodejs=26
   # Build
   - cxx-compiler=2.0
   - cmake=4.4
@@ -34,6 +40,7 @@ dependencies:
   # Checks
   - buf=1.66
   - clang-tools=22.1
+  - clang-22  # The built-in headers that clang-tidy needs.
   - shellcheck=0.11
   - ruff=0.16
   - mypy=1.20
