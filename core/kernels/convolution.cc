@@ -36,10 +36,11 @@ class TiledConvolution : public Convolution {
         weights_(F::kPoints * shape.filters * depth_),
         winners_(shape.batch * output_size_) {
     // Enough tiles at a time to be worth reading the weights for, and else what the cache holds.
-    constexpr int64_t kCachedFloats = 100'000;
+
     constexpr int64_t kLeastTiles = 120;
-    const int64_t most = std::max(CeilDiv(kLeastTiles, tiles_),
-                                  kCachedFloats / (F::kPoints * tiles_ * (depth_ + shape.filters)));
+    const int64_t most =
+        std::max(CeilDiv(kLeastTiles, tiles_),
+                 kCachedFloats / 3 / (F::kPoints * tiles_ * (depth_ + shape.filters)));
     const int64_t each = CeilDiv(shape.batch, threads_);
     group_ = CeilDiv(each, CeilDiv(each, most));
     MixWeights(weights);

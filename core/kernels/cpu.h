@@ -109,6 +109,9 @@ void ForEachElement(int64_t count, Body body) {
   });
 }
 
+// About what a core's own cache holds.
+inline constexpr int64_t kCachedFloats = 300'000;
+
 // Asks for a row that will be needed soon.
 inline void Prefetch(const void* row, int64_t bytes) {
   const auto* start = static_cast<const char*>(row);

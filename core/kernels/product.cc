@@ -186,7 +186,9 @@ void Multiply(Matrix a, Matrix b, Matrix out, const ProductOptions& options) {
   if (!a.transposed) return MultiplyRows(a, Operand(b), out, options);
   if (a.rows == 0 && !options.add) Fill(out, 0);
   if (!a.ragged) return MultiplyWhole(Operand(a), Operand(b), out, options);
-  ForEachPiece(a, a.rows, [&](int64_t first, int64_t count) {
+  // oneDNN does not cut a long sum of odd shape to fit the cache.
+  constexpr int64_t kLongestSum = 256;
+  ForEachPiece(a, kLongestSum, [&](int64_t first, int64_t count) {
     MultiplyWhole(Operand(a.Rows(first, count)), Operand(b.Rows(first, count)), out,
                   {.add = options.add || first > 0});
   });
@@ -209,8 +211,8 @@ void TransposeEach(const float* in, int64_t count, int64_t rows, int64_t cols, f
 }
 
 PackedMatrix::PackedMatrix(Matrix b) : shape_(b) {
-  if (!b.transposed && !UsesBf16()) {
-    // Plain rows serve as well, if each starts on a cache line and they share no cache set.
+  if (!b.transposed && !UsesBf16() && b.rows * b.cols <= kCachedFloats) {
+    // In the cache, plain rows serve as well, if each starts on a line and they share no set.
     if (b.stride % 16 == 0 && b.stride % 512 != 0) return;
     shape_.stride = ((b.cols + 15) / 16 | 1) * 16;
     const auto rows = std::make_shared<Buffer<float>>(b.rows * shape_.stride);

@@ -9,7 +9,6 @@ namespace {
 // Lanes need no waiting between steps, but each reads all the weights, so they pay only while those
 // fit in a core's cache. Larger layers share out each step's product instead.
 int LanesFor(const Matrix& weight_hh, int64_t rows) {
-  constexpr int64_t kCachedFloats = 300'000;
   const int64_t size = weight_hh.rows * weight_hh.cols;
   return size > kCachedFloats ? 1 : ThreadsFor(rows / 4, size);
 }
