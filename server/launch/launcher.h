@@ -1,10 +1,22 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "reprise/v1/spec.pb.h"
+
 namespace reprise {
+
+struct LaunchRequest {
+  std::string token;
+  int64_t run_id = 0;  // 0 for a task.
+  v1::ResourceSpec resources;
+  // Which of the server's GPUs is the worker's. It sees that one alone, as `cuda:0`.
+  std::optional<int> gpu;
+};
 
 struct WorkerExit {
   // "the worker was killed by SIGSEGV (Segmentation fault)", then the end of what it printed.
@@ -29,7 +41,7 @@ class Launcher {
   virtual ~Launcher() = default;
 
   // Calls `on_exit` once, on another thread. The calling thread must outlive the worker.
-  virtual std::unique_ptr<WorkerProcess> Launch(const std::string& token,
+  virtual std::unique_ptr<WorkerProcess> Launch(const LaunchRequest& request,
                                                 std::function<void(WorkerExit)> on_exit) = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "server/launch/local_launcher.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -8,12 +9,15 @@
 #include <csignal>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 #include "common/os/process.h"
 #include "common/rpc/protocol.h"
 
 namespace reprise {
 namespace {
+
+constexpr const char* kGpusVariable = "CUDA_VISIBLE_DEVICES";
 
 // A run's results must not depend on the shell that happened to start the server.
 bool IsWithheld(std::string_view variable) {
@@ -22,6 +26,14 @@ bool IsWithheld(std::string_view variable) {
                                     "DNNL_DEFAULT_", "REPRISE_",  "GLIBC_TUNABLES="};
   return std::ranges::any_of(kPrefixes,
                              [&](const char* prefix) { return variable.starts_with(prefix); });
+}
+
+// The server may itself be shown only some of the machine's GPUs.
+std::string GpuName(int index) {
+  const std::optional<std::string> visible = Variable(kGpusVariable);
+  if (!visible) return std::to_string(index);
+  const std::vector<std::string> names = absl::StrSplit(*visible, ',');
+  return std::cmp_less(index, names.size()) ? names[index] : "";
 }
 
 WorkerExit DescribeExit(const siginfo_t& status, std::string_view output) {
@@ -74,10 +86,15 @@ LocalLauncher::LocalLauncher(std::filesystem::path program, const std::filesyste
   environment_.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
 }
 
-std::unique_ptr<WorkerProcess> LocalLauncher::Launch(const std::string& token,
+std::unique_ptr<WorkerProcess> LocalLauncher::Launch(const LaunchRequest& request,
                                                      std::function<void(WorkerExit)> on_exit) {
   std::vector<std::string> environment = environment_;
-  environment.push_back(fmt::format("{}={}", kWorkerTokenVariable, token));
+  environment.push_back(fmt::format("{}={}", kWorkerTokenVariable, request.token));
+  if (request.gpu || (request.resources.has_gpus() && request.resources.gpus() == 0)) {
+    const std::string prefix = fmt::format("{}=", kGpusVariable);
+    std::erase_if(environment, [&](const std::string& entry) { return entry.starts_with(prefix); });
+    environment.push_back(prefix + (request.gpu ? GpuName(*request.gpu) : ""));
+  }
   Pipe output;
   const pid_t pid =
       Spawn({program_}, std::move(environment), output.writer.get(), output.writer.get());

@@ -13,7 +13,7 @@ class LocalLauncher : public Launcher {
  public:
   LocalLauncher(std::filesystem::path program, const std::filesystem::path& home);
 
-  std::unique_ptr<WorkerProcess> Launch(const std::string& token,
+  std::unique_ptr<WorkerProcess> Launch(const LaunchRequest& request,
                                         std::function<void(WorkerExit)> on_exit) override;
 
  private:

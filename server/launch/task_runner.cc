@@ -52,7 +52,7 @@ void TaskRunner::Run(Work work, absl::FunctionRef<void(std::string)> take,
     const std::scoped_lock lock(mutex_);
     tasks_[token] = task;
   }
-  const auto process = launcher_.Launch(token, [task](const WorkerExit& exit) {
+  const auto process = launcher_.Launch({.token = token}, [task](const WorkerExit& exit) {
     task->End(Failure(Code::kInternal, exit.description));
   });
   Await(*task, take, cancelled);

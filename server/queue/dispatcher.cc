@@ -123,8 +123,10 @@ void Dispatcher::Start(const QueuedRun& run) {
   Job& job = jobs_[*token];
   job.run = run;
   try {
+    const RunRecord record = store_.Read([&](Connection& db) { return LoadRun(db, run.id); });
     job.process = launcher_.Launch(
-        *token, [this, token = *token](const WorkerExit& exit) { OnExit(token, exit); });
+        {.token = *token, .run_id = run.id, .resources = record.run.spec().resources()},
+        [this, token = *token](const WorkerExit& exit) { OnExit(token, exit); });
   } catch (const std::exception& error) {
     job.end = {AttemptEnd::kCrashed, error.what()};
     woken_ = true;
