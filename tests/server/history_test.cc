@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include "server/store/metric_table.h"
 #include "tests/server/store_fixture.h"
@@ -10,12 +9,6 @@ namespace reprise {
 namespace {
 
 using HistoryTest = StoreTest;
-
-std::vector<double> Counting(int64_t count, double from) {
-  std::vector<double> values(count);
-  std::iota(values.begin(), values.end(), from);
-  return values;
-}
 
 // The model is the plainest one: a snapshot is a copy of the history, and a resume puts it back.
 TEST_F(HistoryTest, EqualsAModelUnderAnyCrashesAndResumes) {
@@ -44,8 +37,8 @@ TEST_F(HistoryTest, EqualsAModelUnderAnyCrashesAndResumes) {
       }
       attempt.End(AttemptEnd::kFailed);
 
-      RC_ASSERT(Values(id) == visible);
-      RC_ASSERT(Values(id, /*include_superseded=*/true) == all);
+      RC_ASSERT(Values(store_, id) == visible);
+      RC_ASSERT(Values(store_, id, /*include_superseded=*/true) == all);
       const ValueSummary summary =
           store_.Read([&](Connection& db) { return LoadSeries(db, id).at(0).visible; });
       RC_ASSERT(summary.count == std::ssize(visible));
@@ -114,7 +107,7 @@ TEST_F(HistoryTest, StepsMayRepeatOrGoBack) {
     batch.add_times_ms(0);
   }
   store_.Write(Commit::kBulk, [&](Connection& db) { AppendPoints(db, {id, 0}, batch); });
-  EXPECT_THAT(Values(id), ElementsAre(0, 1, 2, 3, 4));
+  EXPECT_THAT(Values(store_, id), ElementsAre(0, 1, 2, 3, 4));
   EXPECT_EQ(RunNow(id).step(), 9);
 
   batch.add_steps(1);
@@ -129,7 +122,7 @@ TEST_F(HistoryTest, ALastValueThatIsNaNStaysNaN) {
   attempt.Start();
   attempt.Log({1, INFINITY, NAN});
   EXPECT_TRUE(std::isnan(RunNow(id).metrics().at("loss")));
-  EXPECT_THAT(Values(id), ElementsAre(1, INFINITY, testing::IsNan()));
+  EXPECT_THAT(Values(store_, id), ElementsAre(1, INFINITY, testing::IsNan()));
 }
 
 TEST_F(HistoryTest, AResumeSupersedesLaterReports) {

@@ -45,7 +45,7 @@ TEST_F(LifeCycleTest, AReplacedAttemptCanChangeNothing) {
   EXPECT_TRUE(Refuses(Code::kUnauthenticated, "token", [&] { stale.Snapshot(); }));
   stale.End(AttemptEnd::kFailed);
   EXPECT_EQ(RunNow(id).state(), v1::RUN_STATE_RUNNING);
-  EXPECT_THAT(Values(id, /*include_superseded=*/true), ElementsAre(1));
+  EXPECT_THAT(Values(store_, id, /*include_superseded=*/true), ElementsAre(1));
   EXPECT_EQ(Count("chunks"), 0);
 }
 
@@ -56,7 +56,7 @@ TEST_F(LifeCycleTest, AnAttemptThatFailsToStartSupersedesNothing) {
   first.Log({1, 2});
   first.End(AttemptEnd::kCrashed);
   ScriptedAttempt(store_, id).End(AttemptEnd::kFailed);
-  EXPECT_THAT(Values(id), ElementsAre(1, 2));
+  EXPECT_THAT(Values(store_, id), ElementsAre(1, 2));
 }
 
 TEST_F(LifeCycleTest, AResumeOnAnotherPlatformIsMarkedInexact) {

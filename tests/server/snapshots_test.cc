@@ -43,7 +43,7 @@ TEST_F(SnapshotsTest, SharesEqualChunks) {
   StepAndStore(0, frozen + "one head");
   StepAndStore(0, frozen + "another");
   EXPECT_EQ(Count("chunks"), 3);
-  EXPECT_TRUE(BytesOf(HoldSnapshot(store_, id_, "1").blob) == frozen + "one head");
+  EXPECT_TRUE(BytesOf(store_, HoldSnapshot(store_, id_, "1").blob) == frozen + "one head");
 }
 
 TEST_F(SnapshotsTest, AHeldSnapshotOutlivesPruning) {
@@ -52,7 +52,7 @@ TEST_F(SnapshotsTest, AHeldSnapshotOutlivesPruning) {
   StepAndStore();
   StepAndStore();
   EXPECT_THAT(Steps(), ElementsAre(2, 3));
-  EXPECT_EQ(BytesOf(held.blob), "the first");
+  EXPECT_EQ(BytesOf(store_, held.blob), "the first");
   held.blob.reset();
   store_.blobs().Collect();
   EXPECT_EQ(Count("chunks"), 2);
@@ -64,7 +64,7 @@ TEST_F(SnapshotsTest, AnUploadHoldsItsChunksAndAnAbandonedOneIsCollected) {
     store_.blobs().Append(upload, std::to_string(i % 10));
     CollectGarbage(store_);
   }
-  EXPECT_EQ(BytesOf(upload), "01234567890123456789");
+  EXPECT_EQ(BytesOf(store_, upload), "01234567890123456789");
   upload.reset();
   CollectGarbage(store_);
   EXPECT_EQ(Count("chunks") + Count("blobs") + Count("blob_chunks"), 0);
@@ -74,9 +74,9 @@ TEST_F(SnapshotsTest, TheNextUploadRepairsADamagedChunk) {
   StepAndStore(0, "frozen weights");
   Damage(id_, 1);
   const BlobHold first = HoldSnapshot(store_, id_, "1").blob;
-  EXPECT_TRUE(Refuses(Code::kDataLoss, "checksum", [&] { BytesOf(first); }));
+  EXPECT_TRUE(Refuses(Code::kDataLoss, "checksum", [&] { BytesOf(store_, first); }));
   StepAndStore(0, "frozen weights");
-  EXPECT_EQ(BytesOf(first), "frozen weights");
+  EXPECT_EQ(BytesOf(store_, first), "frozen weights");
 }
 
 TEST_F(SnapshotsTest, WithNoneWholeTheRunFailsRatherThanStartAfresh) {

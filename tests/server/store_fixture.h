@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,29 @@ namespace reprise {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+inline std::vector<double> Counting(int64_t count, double from) {
+  std::vector<double> values(count);
+  std::iota(values.begin(), values.end(), from);
+  return values;
+}
+
+inline std::vector<double> Values(Store& store, int64_t id, bool include_superseded = false) {
+  v1::ReadMetricsRequest request;
+  request.set_run(std::to_string(id));
+  request.set_include_superseded(include_superseded);
+  std::vector<double> values;
+  ReadMetrics(store, request, [&](const v1::ReadMetricsResponse& part) {
+    values.insert(values.end(), part.series().values().begin(), part.series().values().end());
+  });
+  return values;
+}
+
+inline std::string BytesOf(Store& store, const BlobHold& blob) {
+  std::string bytes;
+  store.blobs().Read(blob, [&](const std::string& chunk, int64_t) { bytes += chunk; });
+  return bytes;
+}
+
 // A real store, without a server around it.
 class StoreTest : public testing::Test {
  protected:
@@ -32,28 +56,11 @@ class StoreTest : public testing::Test {
         [&](Connection& db) { return db.Integer("SELECT count(*) FROM " + table).value_or(-1); });
   }
 
-  std::vector<double> Values(int64_t id, bool include_superseded = false) {
-    v1::ReadMetricsRequest request;
-    request.set_run(std::to_string(id));
-    request.set_include_superseded(include_superseded);
-    std::vector<double> values;
-    ReadMetrics(store_, request, [&](const v1::ReadMetricsResponse& part) {
-      values.insert(values.end(), part.series().values().begin(), part.series().values().end());
-    });
-    return values;
-  }
-
   v1::ResumeRunResponse ResumeFrom(int64_t id, const std::string& checkpoint = "") {
     v1::ResumeRunRequest request;
     request.set_run(std::to_string(id));
     request.set_checkpoint(checkpoint);
     return Resume(store_, request, 2);
-  }
-
-  std::string BytesOf(const BlobHold& blob) {
-    std::string bytes;
-    store_.blobs().Read(blob, [&](const std::string& chunk, int64_t) { bytes += chunk; });
-    return bytes;
   }
 
   void Damage(int64_t id, int64_t step) {
