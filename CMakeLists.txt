@@ -9,6 +9,10 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 add_link_options(LINKER:--as-needed)
 
 include(cmake/sources.cmake)
+include(cmake/dependencies.cmake)
+set(CMAKE_FIND_PACKAGE_TARGETS_GLOBAL ON)
+reprise_find_dependencies(base)
+reprise_find_dependencies(client)
 
 # What `scripts/run` builds: each program adds itself.
 add_custom_target(programs)
@@ -18,8 +22,10 @@ add_subdirectory(core)
 add_subdirectory(common)
 add_subdirectory(server)
 add_subdirectory(client)
+include(cmake/install.cmake)
 
-if(PROJECT_IS_TOP_LEVEL)
+option(REPRISE_TESTS "Offer the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+if(REPRISE_TESTS)
   add_subdirectory(examples/library)
   add_subdirectory(benchmarks/tracking)
   enable_testing()

@@ -1,24 +1,15 @@
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(yaml-cpp REQUIRED)
 find_library(XXHASH xxhash REQUIRED)
 
 # The part of the core that every program uses. It links neither LibTorch nor Arrow.
 add_library(reprise_spec STATIC)
 reprise_sources(reprise_spec base spec schedule snapshot)
-target_include_directories(reprise_spec PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(reprise_spec PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(reprise_spec PUBLIC cxx_std_20)
 target_link_libraries(reprise_spec
   PUBLIC reprise_core_proto fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE yaml-cpp::yaml-cpp ${XXHASH})
 
-find_package(absl REQUIRED)
-find_package(Arrow REQUIRED)
-find_package(Parquet REQUIRED)
-find_package(PNG REQUIRED)
-find_package(libjpeg-turbo REQUIRED)
-find_package(OpenMP REQUIRED)
-find_package(re2 REQUIRED)
-find_package(Iconv REQUIRED)
+reprise_find_dependencies(core)
 
 # Readers, preprocessing and splits. Arrow goes no further than this.
 add_library(reprise_data STATIC)
@@ -27,8 +18,6 @@ target_link_libraries(reprise_data
   PUBLIC reprise_spec absl::flat_hash_map
   PRIVATE Arrow::arrow_shared Parquet::parquet_shared PNG::PNG libjpeg-turbo::turbojpeg
     Iconv::Iconv OpenMP::OpenMP_CXX re2::re2 ${XXHASH})
-
-find_package(dnnl REQUIRED)
 
 # The fast forms of the hot layers, on plain floats. oneDNN goes no further than this.
 add_library(reprise_kernels STATIC)
@@ -40,8 +29,6 @@ target_link_libraries(reprise_kernels
 target_compile_options(reprise_kernels PUBLIC
   -fno-math-errno -fno-trapping-math
   $<$<CXX_COMPILER_ID:GNU>:--param=vect-partial-vector-usage=1>)
-
-find_package(Torch REQUIRED GLOBAL)
 
 # The trainer. Its public headers, train/trainer.h and the like, do not include LibTorch.
 add_library(reprise_core STATIC)

@@ -1,10 +1,8 @@
-find_package(Protobuf CONFIG REQUIRED GLOBAL)
-
 # Generated code is not held to our warnings, nor linted.
 function(reprise_proto_library target)
   add_library(${target} STATIC ${ARGN})
   target_link_libraries(${target} PUBLIC protobuf::libprotobuf)
-  target_include_directories(${target} SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
   target_compile_options(${target} PRIVATE -w -O1)
   set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   protobuf_generate(TARGET ${target} IMPORT_DIRS ${CMAKE_CURRENT_SOURCE_DIR})
@@ -15,8 +13,6 @@ reprise_proto_library(reprise_core_proto
   reprise/v1/rule.proto reprise/v1/data.proto reprise/v1/model.proto reprise/v1/optimizer.proto
   reprise/v1/spec.proto reprise/v1/training.proto reprise/v1/snapshot.proto
   reprise/v1/results.proto)
-
-find_package(gRPC CONFIG REQUIRED GLOBAL)
 
 # The messages of the public API and of the worker protocol.
 reprise_proto_library(reprise_service_proto

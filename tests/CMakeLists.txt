@@ -18,9 +18,6 @@ function(reprise_test name)
   add_dependencies(tests ${name})
 endfunction()
 
-foreach(package Arrow Parquet PNG libjpeg-turbo)
-  find_package(${package} REQUIRED)
-endforeach()
 add_library(reprise_test_files STATIC)
 reprise_sources(reprise_test_files files)
 target_link_libraries(reprise_test_files
@@ -44,7 +41,6 @@ reprise_sources(reprise_test_support support)
 target_link_libraries(reprise_test_support PUBLIC reprise_client reprise_server GTest::gtest)
 target_compile_options(reprise_test_support PRIVATE -O0)
 
-find_package(SQLite3 REQUIRED)
 reprise_test(faults_test FOLDERS faults LIBRARIES reprise_test_support)
 reprise_test(e2e_test FOLDERS e2e LIBRARIES reprise_test_support reprise_test_files)
 reprise_test(server_test FOLDERS server LIBRARIES reprise_test_support SQLite3::SQLite3)
@@ -55,3 +51,8 @@ add_test(NAME dashboard_test COMMAND npm test --silent
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/client/web)
 set_tests_properties(dashboard_test PROPERTIES ENVIRONMENT REPRISE_PROGRAM=$<TARGET_FILE:reprise>)
 add_dependencies(tests reprise-gateway)
+
+# Only Clang has libFuzzer. Other builds know the file, so that it is linted.
+add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cc)
+target_link_libraries(fuzz_parsers PRIVATE reprise_server reprise_core reprise_data torch GTest::gmock)
+target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)

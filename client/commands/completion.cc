@@ -22,7 +22,8 @@ constexpr const char* kBashScript = R"sh(_reprise() {
 complete -o default -F _reprise reprise
 )sh";
 
-constexpr const char* kZshScript = R"sh(_reprise() {
+constexpr const char* kZshScript = R"sh(#compdef reprise
+_reprise() {
   local word about
   local -a found shown
   while IFS=$'\t' read -r word about; do
@@ -31,7 +32,7 @@ constexpr const char* kZshScript = R"sh(_reprise() {
   done < <("${words[1]}" completion zsh -- "${(@Q)words[2,CURRENT]}" 2>/dev/null)
   if (( $#found )); then compadd -l -d shown -a found; else _files; fi
 }
-compdef _reprise reprise
+if [[ $funcstack[1] == _reprise ]]; then _reprise; else compdef _reprise reprise; fi
 )sh";
 
 // Prints what could stand in place of the last word of a command, a candidate a line.

@@ -4,6 +4,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # Outside the checkout, so that every clone shares one environment and one compiler cache.
 cache=${REPRISE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/reprise}
+# The preset and the folder of the usual build.
+# shellcheck disable=SC2034
+if [[ ${REPRISE_CUDA:-} ]]; then usual=(cuda build/cuda); else usual=(release build); fi
 
 # download URL FILE
 download() {
@@ -58,10 +61,23 @@ install_environment() (
   cp "$file" "$prefix/installed.yml"
 )
 
-# Installs environment.yml and puts its tools first on PATH.
+# Prints environment.yml with the lines of packaging/cuda.yml in place of those for the same packages.
+cuda_packages() {
+  awk -F '[ =]+' 'NR == FNR { if ($2 == "-") changed[$3] = $0; next }
+    !($3 in changed && $2 == "-"); END { for (name in changed) print changed[name] }' \
+    "$root/packaging/cuda.yml" "$root/environment.yml"
+}
+
+# Installs environment.yml, or under REPRISE_CUDA its CUDA variant, and puts its tools first on PATH.
 use_environment() {
-  install_environment "$root/environment.yml" "$cache/env"
-  export REPRISE_PREFIX=$cache/env PATH=$cache/env/bin:$PATH
+  local file=$root/environment.yml
+  if [[ ${REPRISE_CUDA:-} ]]; then
+    file=$cache/environment-cuda.yml
+    mkdir -p "$cache" && cuda_packages >"$file.$$" && mv "$file.$$" "$file"
+  fi
+  export REPRISE_PREFIX=$cache/env${REPRISE_CUDA:+-cuda}
+  install_environment "$file" "$REPRISE_PREFIX"
+  export PATH=$REPRISE_PREFIX/bin:$PATH
 }
 
 # build PRESET FOLDER TARGET...: builds what is stale, with all output on stderr.

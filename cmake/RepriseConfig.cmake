@@ -1,0 +1,15 @@
+# find_package(Reprise COMPONENTS client core) gives Reprise::client and Reprise::core. The default is both.
+include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+
+if(NOT Reprise_FIND_COMPONENTS)
+  set(Reprise_FIND_COMPONENTS client core)
+endif()
+foreach(reprise_part IN ITEMS base ${Reprise_FIND_COMPONENTS})
+  if(NOT DEFINED reprise_needs_${reprise_part})
+    set(Reprise_FOUND FALSE)
+    set(Reprise_NOT_FOUND_MESSAGE "Its components are client and core, not ${reprise_part}.")
+    return()
+  endif()
+  reprise_find_dependencies(${reprise_part})
+  include(${CMAKE_CURRENT_LIST_DIR}/${reprise_part}.cmake)
+endforeach()
