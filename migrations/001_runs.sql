@@ -8,9 +8,17 @@ CREATE TABLE runs (
   name TEXT NOT NULL DEFAULT '',
   experiment TEXT NOT NULL DEFAULT '',
   state INTEGER NOT NULL DEFAULT 0,  -- reprise.v1.RunState
-  threads INTEGER NOT NULL DEFAULT 0,
   deleted INTEGER NOT NULL DEFAULT 0,
-  queue_time INTEGER NOT NULL DEFAULT 0,  -- The queue's order.
+  priority INTEGER NOT NULL DEFAULT 0,  -- With the next, the queue's order.
+  queue_time INTEGER NOT NULL DEFAULT 0,
+  held INTEGER NOT NULL DEFAULT 0,  -- It waits for another run.
+  threads INTEGER NOT NULL DEFAULT 0,
+  memory_mb INTEGER NOT NULL DEFAULT 0,  -- 0 where the spec names none.
+  input_mb INTEGER NOT NULL DEFAULT 0,
+  gpus INTEGER NOT NULL DEFAULT 0,
+  gpu INTEGER,  -- The one that the spec names.
+  sweep INTEGER,
+  paused INTEGER NOT NULL DEFAULT 0,  -- At a rung of its sweep.
   step INTEGER NOT NULL DEFAULT 0,
   position INTEGER NOT NULL DEFAULT 0,  -- The length of the run's journal of points and events.
   sequence INTEGER NOT NULL DEFAULT 0,  -- Of the last LogRun request that was stored.
@@ -23,8 +31,17 @@ CREATE TABLE runs (
   notes TEXT
 ) STRICT;
 CREATE INDEX runs_by_name ON runs (name);
-CREATE INDEX runs_by_state ON runs (state, queue_time);
+CREATE INDEX runs_by_state ON runs (state, priority DESC, queue_time);
+CREATE INDEX runs_ready ON runs (gpus, priority DESC, queue_time) WHERE state = 1 AND NOT held;
 CREATE INDEX runs_by_deleted ON runs (deleted);
+
+-- The queued runs that wait for another's success.
+CREATE TABLE dependents (
+  after_id INTEGER NOT NULL,
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  PRIMARY KEY (after_id, run_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX dependents_by_run ON dependents (run_id);
 
 CREATE TABLE tags (
   run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,

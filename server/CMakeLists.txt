@@ -16,6 +16,7 @@ file(CONFIGURE OUTPUT migrations.inc CONTENT "@migrations@" @ONLY)
 add_library(reprise_server STATIC)
 reprise_sources(reprise_server db store runs query queue launch)
 target_include_directories(reprise_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(reprise_server PRIVATE REPRISE_HAS_CUDA=$<TARGET_EXISTS:torch_cuda>)
 target_link_libraries(reprise_server PUBLIC reprise_common spdlog::spdlog
   PRIVATE ${SQLITECPP} SQLite3::SQLite3)
 

@@ -77,6 +77,9 @@ class Client {
   void ListEvents(v1::ListEventsRequest request, Sink<v1::Event> take);
   std::vector<v1::SnapshotInfo> ListSnapshots(const std::string& run);
 
+  // Stops at `limit` queued runs, unless that is 0.
+  v1::ListQueueResponse ListQueue(int64_t limit);
+
   void ReadMetrics(const v1::ReadMetricsRequest& request, Sink<v1::Series> take);
 
   struct Download {

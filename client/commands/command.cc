@@ -52,6 +52,28 @@ void AddFollow(CLI::App& verb, bool& follow) {
   verb.add_flag("-f,--follow", follow, "Follow the run until it is at rest; Ctrl-C detaches");
 }
 
+void AddPlacement(CLI::App& verb, v1::Placement& placement) {
+  verb.add_option_function<int64_t>(
+          "--priority", [&](int64_t priority) { placement.set_priority(priority); },
+          "A higher one goes first, and preempts a lower one")
+      ->type_name("N");
+  verb.add_option_function<std::vector<std::string>>(
+          "--after",
+          [&](const auto& runs) { placement.mutable_after()->Add(runs.begin(), runs.end()); },
+          "Start once this run has succeeded; may be repeated")
+      ->allow_extra_args(false)
+      ->check(CheckUtf8)
+      ->type_name("RUN");
+}
+
+void AddLimit(CLI::App& verb, std::optional<int64_t>& limit, const char* rows) {
+  verb.add_option("--limit", limit,
+                  fmt::format("The most {} to list; 0 for all (default: {}, and all with --json or "
+                              "--csv)",
+                              rows, kDefaultRows))
+      ->check(CLI::Range(int64_t{0}, int64_t{1} << 40).description(""));
+}
+
 CLI::Option* AddJson(CLI::App& verb, bool& json) {
   return verb.add_flag("--json", json, "Print JSON");
 }

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ class Command {
   std::unique_ptr<Client> client_;
 };
 
+constexpr int64_t kDefaultRows = 50;
+
 // Options that several verbs share.
 CLI::App* AddVerb(CLI::App& app, const char* name, const char* summary, const char* examples);
 void AddRun(CLI::App& verb, std::string& run);
@@ -34,6 +37,9 @@ void AddRuns(CLI::App& verb, std::vector<std::string>& runs);
 void AddOverrides(CLI::App& verb, std::vector<std::string>& overrides);
 void AddFrom(CLI::App& verb, std::string& checkpoint, const char* fallback);
 void AddFollow(CLI::App& verb, bool& follow);
+void AddPlacement(CLI::App& verb, v1::Placement& placement);
+// For a table that shows 50 rows unless told, and all as JSON or CSV.
+void AddLimit(CLI::App& verb, std::optional<int64_t>& limit, const char* rows);
 CLI::Option* AddJson(CLI::App& verb, bool& json);
 void AddJsonOrCsv(CLI::App& verb, bool& json, bool& csv);
 
@@ -56,6 +62,8 @@ std::unique_ptr<Command> MakeWait();
 std::unique_ptr<Command> MakeStop();
 std::unique_ptr<Command> MakeResume();
 std::unique_ptr<Command> MakeFork();
+std::unique_ptr<Command> MakeQueue();
+std::unique_ptr<Command> MakePriority();
 std::unique_ptr<Command> MakeList();
 std::unique_ptr<Command> MakeShow();
 std::unique_ptr<Command> MakeKeys();

@@ -18,6 +18,7 @@ class ForkCommand : public Command {
     AddFrom(*verb, checkpoint_, "latest");
     verb->add_flag("--keep-state", keep_state_,
                    "Also carry on the optimizer, the schedule, the best and the step");
+    AddPlacement(*verb, placement_);
     AddFollow(*verb, follow_);
     return verb;
   }
@@ -29,6 +30,7 @@ class ForkCommand : public Command {
                   "run {} is trained elsewhere, so it has no snapshot to fork", parent.id());
     }
     v1::ForkRunRequest request;
+    *request.mutable_placement() = placement_;
     request.set_run(std::to_string(parent.id()));
     request.set_checkpoint(checkpoint_);
     request.set_keep_state(keep_state_);
@@ -41,6 +43,7 @@ class ForkCommand : public Command {
   std::vector<std::string> overrides_;
   std::string checkpoint_;
   bool keep_state_ = false;
+  v1::Placement placement_;
   bool follow_ = false;
 };
 

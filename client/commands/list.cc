@@ -11,8 +11,6 @@
 namespace reprise {
 namespace {
 
-constexpr int64_t kDefaultRows = 50;
-
 class ListCommand : public Command {
  public:
   CLI::App* Declare(CLI::App& app) override {
@@ -35,9 +33,7 @@ class ListCommand : public Command {
         ->delimiter(',')
         ->check(CheckUtf8)
         ->type_name("KEYS");
-    verb->add_option("--limit", limit_,
-                     "The most runs to list; 0 for all (default: 50, and all with --json or --csv)")
-        ->check(CLI::Range(int64_t{0}, int64_t{1} << 40).description(""));
+    AddLimit(*verb, limit_, "runs");
     verb->add_flag("--deleted", deleted_, "List the deleted runs instead");
     AddJsonOrCsv(*verb, json_, csv_);
     return verb;

@@ -19,12 +19,16 @@ class ResumeCommand : public Command {
     AddRun(*verb, run_);
     AddOverrides(*verb, overrides_);
     AddFrom(*verb, checkpoint_, "the latest that is whole");
+    AddPlacement(*verb, placement_);
+    verb->add_flag("--no-after", no_after_, "Wait no longer for the runs that it was to follow");
     AddFollow(*verb, follow_);
     return verb;
   }
 
   int Run() override {
     v1::ResumeRunRequest request;
+    *request.mutable_placement() = placement_;
+    request.set_forget_after(no_after_);
     request.set_run(run_);
     request.set_checkpoint(checkpoint_);
     if (!overrides_.empty()) {
@@ -48,6 +52,8 @@ class ResumeCommand : public Command {
   std::string run_;
   std::vector<std::string> overrides_;
   std::string checkpoint_;
+  v1::Placement placement_;
+  bool no_after_ = false;
   bool follow_ = false;
 };
 

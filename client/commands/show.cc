@@ -25,6 +25,12 @@ void PrintOverview(const v1::Run& run) {
   PrintField("tags", Printable(fmt::format("{}", fmt::join(run.tags(), ", "))));
   PrintField("notes", absl::StrReplaceAll(PrintableLines(run.notes()), {{"\n", "\n            "}}));
   PrintField("state", fmt::format("{}: {}", StateName(run.state()), PrintableLines(run.reason())));
+  if (run.priority() != 0) PrintField("priority", std::to_string(run.priority()));
+  for (const int64_t other : run.after()) PrintField("after", fmt::format("run {}", other));
+  if (run.has_trial()) {
+    PrintField("sweep",
+               fmt::format("{}, as trial {}", run.trial().sweep_id(), run.trial().number()));
+  }
   if (run.outside()) PrintField("progress", fmt::format("step {}, trained elsewhere", run.step()));
   if (run.has_plan()) {
     PrintField("progress",
@@ -44,6 +50,11 @@ void PrintOverview(const v1::Run& run) {
   PrintField("elapsed", FormatElapsed(run));
 }
 
+std::string ForkPoint(const v1::Parent& parent, const char* preposition = "at") {
+  if (!parent.has_step()) return "once the parent has succeeded";
+  return fmt::format("{} step {}", preposition, parent.step());
+}
+
 void PrintAncestors(Client& client, v1::Run run) {
   constexpr int kMostAncestors = 20;
   for (int shown = 0; shown < kMostAncestors && run.has_parent(); ++shown) {
@@ -55,7 +66,7 @@ void PrintAncestors(Client& client, v1::Run run) {
       run.Clear();
     }
     PrintField(shown == 0 ? "parent" : "its parent",
-               fmt::format("run {} at step {}{} ({})", parent.run_id(), parent.step(),
+               fmt::format("run {} {}{} ({})", parent.run_id(), ForkPoint(parent),
                            parent.keep_state() ? ", with its state" : "",
                            run.has_id() ? Printable(run.name()) : "deleted"));
   }
@@ -66,7 +77,7 @@ void PrintForks(Client& client, const v1::Run& run) {
   v1::ListRunsRequest request;
   request.set_filter(fmt::format("parent = {}", run.id()));
   client.ListRuns(request, kMostForks, [](const v1::Run& fork) {
-    PrintField("fork", fmt::format("run {} from step {} ({})", fork.id(), fork.parent().step(),
+    PrintField("fork", fmt::format("run {} {} ({})", fork.id(), ForkPoint(fork.parent(), "from"),
                                    Printable(fork.name())));
   });
 }

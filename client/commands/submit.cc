@@ -25,6 +25,7 @@ class SubmitCommand : public Command {
         ->type_name("");
     AddOverrides(*verb, overrides_);
     inference_.Declare(*verb);
+    AddPlacement(*verb, placement_);
     AddFollow(*verb, follow_);
     CLI::Option* dry_run =
         verb->add_flag("--dry-run", dry_run_,
@@ -35,6 +36,7 @@ class SubmitCommand : public Command {
 
   int Run() override {
     v1::SubmitRunRequest request;
+    *request.mutable_placement() = placement_;
     *request.mutable_spec() = Spec();
     if (dry_run_) {
       const v1::DryRunReport report = client().DryRun(request.spec());
@@ -67,6 +69,7 @@ class SubmitCommand : public Command {
   bool dry_run_ = false;
   bool json_ = false;
   std::vector<std::string> overrides_;
+  v1::Placement placement_;
   bool follow_ = false;
 };
 

@@ -91,14 +91,21 @@ std::string ToJson(const v1::Run& run) {
                {"inexact", run.inexact()},
                {"notes", run.notes()},
                {"outside", run.outside()},
+               {"priority", run.priority()},
+               {"after", std::vector<int64_t>(run.after().begin(), run.after().end())},
                {"spec", SpecToJson(run.spec())}};
   if (run.outside()) json["parameters"] = Sorted(run.parameters());
   if (run.has_error()) json["error"] = run.error();
   if (run.has_delete_time_ms()) json["delete_time"] = Seconds(run.delete_time_ms());
   if (run.has_plan()) json["plan"] = PlanJson(run.plan());
+  if (run.has_trial()) {
+    json["sweep"] = {{"id", run.trial().sweep_id()},
+                     {"trial", run.trial().number()},
+                     {"paused", run.trial().paused()}};
+  }
   if (run.has_parent()) {
     json["parent"] = {{"id", run.parent().run_id()},
-                      {"step", run.parent().step()},
+                      {"step", run.parent().has_step() ? Json(run.parent().step()) : Json()},
                       {"keep_state", run.parent().keep_state()}};
   }
   for (const v1::Attempt& attempt : run.attempts())
@@ -146,6 +153,20 @@ std::string ToJson(const v1::GetServerResponse& server) {
                {"running_runs", server.running_runs()},
                {"queued_runs", server.queued_runs()},
                {"start_time", Seconds(server.start_time_ms())}});
+}
+
+std::string ToJson(const v1::QueueEntry& entry) {
+  return Dump({{"position", entry.has_position() ? Json(entry.position()) : Json()},
+               {"id", entry.run_id()},
+               {"name", entry.name()},
+               {"state", StateName(entry.state())},
+               {"priority", entry.priority()},
+               {"threads", entry.needs().cores()},
+               {"memory_gb", entry.needs().memory_gb()},
+               {"gpus", entry.needs().gpus()},
+               {"gpu", entry.has_gpu() ? Json(entry.gpu()) : Json()},
+               {"reason", entry.reason()},
+               {"queue_time", Seconds(entry.queue_time_ms())}});
 }
 
 std::string JsonNumber(double value) { return Dump(Number(value)); }

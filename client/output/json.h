@@ -15,6 +15,7 @@ std::string ToJson(const v1::Run& run);
 std::string ToJson(const v1::SnapshotInfo& snapshot);
 std::string ToJson(const v1::Event& event);
 std::string ToJson(const v1::GetServerResponse& server);
+std::string ToJson(const v1::QueueEntry& entry);
 std::string ToJson(const v1::Key& key);
 std::string ToJson(const v1::CheckStoreResponse& report);
 // An object with `id` and a member for each column, which is null where the run has no value.

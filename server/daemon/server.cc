@@ -18,6 +18,7 @@
 #include "common/rpc/protocol.h"
 #include "server/launch/local_launcher.h"
 #include "server/rpc/services.h"
+#include "server/runs/placement.h"
 
 namespace reprise {
 namespace {
@@ -82,16 +83,17 @@ void RunServer(const ServerOptions& options) {
   StartLogging(home, options);
 
   Store store(home.database());
+  store.AddFollowUp(SettleDependents);
   LocalLauncher launcher(SiblingProgram("reprise-worker"), home.folder());
   Dispatcher dispatcher(store, launcher, options.queue);
-  TaskRunner tasks(launcher, std::max(2, options.queue.cores));
+  TaskRunner tasks(launcher, std::max(2, AvailableCores()));
   const Backend backend{home, store, dispatcher, tasks};
   const auto api = MakePublicService(backend);
   const auto workers = MakeWorkerService(backend);
   const std::unique_ptr<grpc::Server> server = Listen(home, *api, *workers);
   dispatcher.Wake();
   spdlog::info("reprise {} listens on {}, with {} cores", Version(), home.socket().string(),
-               options.queue.cores);
+               options.queue.capacity.cores);
   if (options.detach) LeaveStandardStreams(home);
 
   int signal = 0;

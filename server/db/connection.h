@@ -110,6 +110,9 @@ class Connection {
   // Notes that this transaction changes a run, whose watchers wake once it commits.
   void Touch(int64_t run_id) { touched_.push_back(run_id); }
   std::vector<int64_t> TakeTouched() { return std::exchange(touched_, {}); }
+  // Notes that a run has come to rest or is deleted, for the database's follow-ups.
+  void NoteRest(int64_t run_id) { rested_.push_back(run_id); }
+  std::vector<int64_t> TakeRested() { return std::exchange(rested_, {}); }
 
   sqlite3* handle() const;
 
@@ -135,6 +138,7 @@ class Connection {
   std::unique_ptr<SQLite::Database> database_;
   std::map<std::string, std::unique_ptr<SQLite::Statement>, std::less<>> statements_;
   std::vector<int64_t> touched_;
+  std::vector<int64_t> rested_;
 };
 
 }  // namespace reprise

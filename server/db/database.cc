@@ -29,6 +29,7 @@ void Transact(Connection& db, const char* begin, absl::FunctionRef<void(Connecti
     db.Execute("COMMIT");
   } catch (...) {
     db.TakeTouched();
+    db.TakeRested();
     // Some errors have rolled back already.
     if (sqlite3_get_autocommit(db.handle()) == 0) db.Execute("ROLLBACK");
     throw;
@@ -81,8 +82,20 @@ void Database::RunWrite(Commit commit, Transaction transaction) {
     writer_.Script(sync ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
     syncs_ = sync;
   }
-  Transact(writer_, "BEGIN IMMEDIATE", transaction);
+  Transact(writer_, "BEGIN IMMEDIATE", [&](Connection& db) {
+    transaction(db);
+    RunFollowUps(db);
+  });
   for (const int64_t run_id : writer_.TakeTouched()) changes_.Notify(run_id);
+}
+
+void Database::RunFollowUps(Connection& db) const {
+  // A follow-up may bring further runs to rest.
+  for (auto runs = db.TakeRested(); !runs.empty(); runs = db.TakeRested()) {
+    for (const int64_t run_id : runs) {
+      for (const FollowUp& follow_up : follow_ups_) follow_up(db, run_id);
+    }
+  }
 }
 
 void Database::ReadAtLength(Transaction body) {

@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -42,6 +43,12 @@ class Database {
   auto Write(Commit commit, const Body& body) {
     return WithResult(body, [&](Transaction transaction) { RunWrite(commit, transaction); });
   }
+
+  // Has each write, just before it commits, pass on the runs that it brought to rest. So what
+  // follows from a run's end is stored with that end, or not at all. Call it before any thread
+  // writes.
+  using FollowUp = std::function<void(Connection&, int64_t run_id)>;
+  void AddFollowUp(FollowUp follow_up) { follow_ups_.push_back(std::move(follow_up)); }
 
   // For a read that may take many seconds. The WAL grows meanwhile, in place of writers waiting.
   void ReadAtLength(absl::FunctionRef<void(Connection&)> body);
@@ -86,9 +93,11 @@ class Database {
 
   void RunRead(Transaction transaction);
   void RunWrite(Commit commit, Transaction transaction);
+  void RunFollowUps(Connection& db) const;
 
   std::filesystem::path file_;
   Changes changes_;
+  std::vector<FollowUp> follow_ups_;
 
   Turns writer_turns_;
   Disk disk_;

@@ -50,6 +50,8 @@ const std::vector<OwnKey>& OwnKeys() {
       {"duration", "(coalesce(end_time, ?1) - start_time) / 1e3", Column::kNumber,
        v1::Key::UNIT_SECONDS},
       {"parent", "parent"},
+      {"priority", "priority"},
+      {"sweep", "sweep"},
       {"outside", "iif(outside, 'true', 'false')", Column::kText}};
   return kKeys;
 }

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "server/queue/policy.h"
+#include "server/store/event_table.h"
 
 namespace reprise {
 namespace {
@@ -37,7 +37,7 @@ void Dispatcher::Wake() {
 void Dispatcher::Interrupt(int64_t run_id, bool now) {
   const std::scoped_lock lock(mutex_);
   for (auto& [token, job] : jobs_) {
-    if (job.run.id != run_id || job.end) continue;
+    if (job.run_id() != run_id || job.end) continue;
     now ? job.process->Kill() : job.process->RequestStop();
   }
 }
@@ -45,6 +45,17 @@ void Dispatcher::Interrupt(int64_t run_id, bool now) {
 void Dispatcher::NoteProgress(const std::string& token) {
   const std::scoped_lock lock(mutex_);
   if (const auto job = jobs_.find(token); job != jobs_.end()) job->second.last_heard = Clock::now();
+}
+
+v1::ListQueueResponse Dispatcher::List(const v1::ListQueueRequest& request) {
+  std::unique_lock lock(mutex_);
+  const std::vector<Grant> grants = Grants();
+  return store_.Read([&](Connection& db) {
+    // The first statement fixes what the transaction sees, so that it agrees with the grants.
+    LoadQueueRow(db, 0);
+    lock.unlock();
+    return ListQueue(db, request, capacity(), grants);
+  });
 }
 
 void Dispatcher::Drain() {
@@ -72,7 +83,7 @@ void Dispatcher::Loop() {
     try {
       KillStalled();
       RecordExits();
-      if (!drain_deadline_) StartAdmitted();
+      if (!drain_deadline_) FollowPolicy();
       failed = false;
     } catch (const std::exception& error) {
       spdlog::error("the queue cannot move on: {}", error.what());
@@ -108,24 +119,51 @@ void Dispatcher::KillStalled() {
   }
 }
 
-void Dispatcher::StartAdmitted() {
-  int64_t busy = 0;
-  for (const auto& [token, job] : jobs_) busy += job.run.threads;
-  if (busy >= options_.cores) return;
-  const std::vector<QueuedRun> queue =
-      store_.Read([&](Connection& db) { return QueuedRuns(db, options_.cores); });
-  for (const QueuedRun& run : Admit(queue, busy, options_.cores)) Start(run);
+std::vector<Grant> Dispatcher::Grants() const {
+  std::vector<Grant> grants;
+  grants.reserve(jobs_.size());
+  for (const auto& [token, job] : jobs_) grants.push_back({token, job.claim, job.preempted_by});
+  return grants;
 }
 
-void Dispatcher::Start(const QueuedRun& run) {
-  const std::optional<std::string> token = BeginAttempt(store_, run.id);
-  if (!token) return;
+void Dispatcher::FollowPolicy() {
+  Survey survey =
+      store_.Read([&](Connection& db) { return SurveyQueue(db, capacity(), Grants()); });
+  for (size_t i = 0; i < survey.ready.size(); ++i) {
+    const Decision& decision = survey.decisions[i];
+    for (const int64_t run_id : decision.preempts) Preempt(run_id, decision.run_id);
+    survey.ready[i].gpu = decision.gpu;
+    if (decision.wait == Wait::kNothing) Start(survey.ready[i]);
+  }
+}
+
+void Dispatcher::Preempt(int64_t run_id, int64_t by_id) {
+  for (auto& [token, job] : jobs_) {
+    if (job.run_id() != run_id || job.end) continue;
+    store_.Write(Commit::kLazy, [&](Connection& db) {
+      AppendLog(db, run_id, fmt::format("gives way to run {}, of a higher priority", by_id));
+    });
+    job.preempted_by = by_id;
+    job.process->RequestStop();
+  }
+}
+
+void Dispatcher::Start(const Claim& claim) {
+  const int64_t run_id = claim.turn.run_id;
+  const std::optional<std::string> token = BeginAttempt(store_, run_id);
+  if (!token) {
+    // The room that it was given may serve another.
+    woken_ = true;
+    return;
+  }
   Job& job = jobs_[*token];
-  job.run = run;
+  job.claim = claim;
   try {
-    const RunRecord record = store_.Read([&](Connection& db) { return LoadRun(db, run.id); });
+    v1::ResourceSpec resources =
+        store_.Read([&](Connection& db) { return LoadRun(db, run_id).run.spec().resources(); });
+    resources.set_gpus(claim.needs.gpus);
     job.process = launcher_.Launch(
-        {.token = *token, .run_id = run.id, .resources = record.run.spec().resources()},
+        {.token = *token, .run_id = run_id, .resources = resources, .gpu = claim.gpu},
         [this, token = *token](const WorkerExit& exit) { OnExit(token, exit); });
   } catch (const std::exception& error) {
     job.end = {AttemptEnd::kCrashed, error.what()};
@@ -136,8 +174,9 @@ void Dispatcher::Start(const QueuedRun& run) {
 void Dispatcher::OnExit(const std::string& token, const WorkerExit& exit) {
   const std::scoped_lock lock(mutex_);
   Job& job = jobs_.at(token);
-  spdlog::debug("run {}: {}", job.run.id, exit.description);
-  job.end = {exit.terminated ? AttemptEnd::kInterrupted : AttemptEnd::kCrashed, exit.description};
+  spdlog::debug("run {}: {}", job.run_id(), exit.description);
+  const bool blameless = exit.terminated || job.preempted_by != 0;
+  job.end = {blameless ? AttemptEnd::kInterrupted : AttemptEnd::kCrashed, exit.description};
   if (job.kill_reason) {
     job.end = {job.kill_reason->kind, job.kill_reason->message + ", so " + exit.description};
   }

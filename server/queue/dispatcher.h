@@ -10,17 +10,17 @@
 #include <thread>
 
 #include "server/launch/launcher.h"
+#include "server/queue/survey.h"
 #include "server/runs/attempts.h"
-#include "server/store/run_table.h"
 
 namespace reprise {
 
-// Starts a worker for each run that the policy admits, and records how each worker ends. The queue
+// Starts and preempts workers as the policy decides, and records how each one ends. The queue
 // itself is the store's `queued` runs. Thread-safe.
 class Dispatcher {
  public:
   struct Options {
-    int cores = 1;
+    Capacity capacity;
     // A worker that reports nothing for this long has hung.
     std::chrono::duration<double> stall_timeout{1800};
   };
@@ -29,7 +29,7 @@ class Dispatcher {
   Dispatcher(Store& store, Launcher& launcher, Options options);
   ~Dispatcher() { Drain(); }
 
-  // Call when a run has joined or left the queue.
+  // Call when a run has joined or left the queue, or its place may have changed.
   void Wake();
   // Asks a run's worker to stop, or kills it.
   void Interrupt(int64_t run_id, bool now);
@@ -38,13 +38,17 @@ class Dispatcher {
   // Starts nothing more, and returns once every running job has stored a snapshot and is queued.
   void Drain();
 
-  int cores() const { return options_.cores; }
+  const Capacity& capacity() const { return options_.capacity; }
+  v1::ListQueueResponse List(const v1::ListQueueRequest& request);
 
  private:
   using Clock = std::chrono::steady_clock;
 
   struct Job {
-    QueuedRun run;
+    int64_t run_id() const { return claim.turn.run_id; }
+
+    Claim claim;
+    int64_t preempted_by = 0;
     Clock::time_point last_heard = Clock::now();
     std::optional<AttemptEnd> kill_reason;
     std::optional<AttemptEnd> end;
@@ -54,8 +58,10 @@ class Dispatcher {
   void Loop();
   void RecordExits();
   void KillStalled();
-  void StartAdmitted();
-  void Start(const QueuedRun& run);
+  std::vector<Grant> Grants() const;
+  void FollowPolicy();
+  void Preempt(int64_t run_id, int64_t by_id);
+  void Start(const Claim& claim);
   void OnExit(const std::string& token, const WorkerExit& exit);
 
   Store& store_;

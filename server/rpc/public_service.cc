@@ -62,21 +62,21 @@ class PublicService final : public v1::RepriseService::Service, private Backend 
   Status SubmitRun(ServerContext* context, const v1::SubmitRunRequest* request,
                    v1::SubmitRunResponse* response) override {
     return Serve(*context, *request, [&] {
-      *response->mutable_run() = Queued(Submit(store, *request, dispatcher.cores()));
+      *response->mutable_run() = Queued(Submit(store, *request, dispatcher.capacity()));
     });
   }
 
   Status ForkRun(ServerContext* context, const v1::ForkRunRequest* request,
                  v1::ForkRunResponse* response) override {
     return Serve(*context, *request, [&] {
-      *response->mutable_run() = Queued(Fork(store, *request, dispatcher.cores()));
+      *response->mutable_run() = Queued(Fork(store, *request, dispatcher.capacity()));
     });
   }
 
   Status ResumeRun(ServerContext* context, const v1::ResumeRunRequest* request,
                    v1::ResumeRunResponse* response) override {
     return Serve(*context, *request, [&] {
-      *response = Resume(store, *request, dispatcher.cores());
+      *response = Resume(store, *request, dispatcher.capacity());
       dispatcher.Wake();
     });
   }
@@ -88,6 +88,11 @@ class PublicService final : public v1::RepriseService::Service, private Backend 
       if (run.state() == v1::RUN_STATE_STOPPING) dispatcher.Interrupt(run.id(), request->now());
       dispatcher.Wake();
     });
+  }
+
+  Status ListQueue(ServerContext* context, const v1::ListQueueRequest* request,
+                   v1::ListQueueResponse* response) override {
+    return Serve(*context, *request, [&] { *response = dispatcher.List(*request); });
   }
 
   Status DeleteRun(ServerContext* context, const v1::DeleteRunRequest* request,
@@ -109,7 +114,10 @@ class PublicService final : public v1::RepriseService::Service, private Backend 
 
   Status UpdateRun(ServerContext* context, const v1::UpdateRunRequest* request,
                    v1::UpdateRunResponse* response) override {
-    return Serve(*context, *request, [&] { *response = reprise::UpdateRun(store, *request); });
+    return Serve(*context, *request, [&] {
+      *response = reprise::UpdateRun(store, *request);
+      if (request->has_priority()) dispatcher.Wake();
+    });
   }
 
   Status PinSnapshot(ServerContext* context, const v1::PinSnapshotRequest* request,
@@ -139,7 +147,10 @@ class PublicService final : public v1::RepriseService::Service, private Backend 
 
   Status EndRun(ServerContext* context, const v1::EndRunRequest* request,
                 v1::EndRunResponse* response) override {
-    return Serve(*context, *request, [&] { *response = reprise::EndRun(store, *request); });
+    return Serve(*context, *request, [&] {
+      *response = reprise::EndRun(store, *request);
+      dispatcher.Wake();
+    });
   }
 
   Status ImportRuns(ServerContext* context, const v1::ImportRunsRequest* request,
@@ -253,7 +264,7 @@ class PublicService final : public v1::RepriseService::Service, private Backend 
   Status DryRun(ServerContext* context, const v1::DryRunRequest* request,
                 v1::DryRunResponse* response) override {
     return Serve(*context, *request, [&] {
-      ParseOutput(Await(DryRunWork(store, *request, dispatcher.cores()), *context),
+      ParseOutput(Await(DryRunWork(store, *request, dispatcher.capacity()), *context),
                   *response->mutable_report());
     });
   }
@@ -288,7 +299,8 @@ class PublicService final : public v1::RepriseService::Service, private Backend 
       response->set_process_id(getpid());
       response->set_home(Printable(home.folder().string()));
       response->set_socket(Printable(home.socket().string()));
-      response->set_cores(dispatcher.cores());
+      if (dispatcher.capacity().cores != kUnlimited)
+        response->set_cores(dispatcher.capacity().cores);
       response->set_start_time_ms(start_time_ms_);
       store.Read([&](Connection& db) {
         response->set_queued_runs(CountRuns(db, v1::RUN_STATE_QUEUED));

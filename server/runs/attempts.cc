@@ -8,6 +8,7 @@
 #include "server/runs/input_files.h"
 #include "server/runs/transitions.h"
 #include "server/store/event_table.h"
+#include "server/store/queue_table.h"
 
 namespace reprise {
 namespace {
@@ -19,6 +20,9 @@ Work GatherWork(Store& store, const std::string& token,
   const v1::Run& run = record.run;
   Work work;
   *work.assignment.mutable_spec() = run.spec();
+  // The worker is shown its own GPU alone.
+  if (NamedGpu(run.spec().resources()))
+    work.assignment.mutable_spec()->mutable_resources()->set_device("cuda");
   worker::v1::Training& training = *work.assignment.mutable_training();
   training.set_extensions(run.extensions());
 
@@ -85,7 +89,8 @@ std::optional<std::string> BeginAttempt(Store& store, int64_t run_id) {
   // Lazy: should a power cut undo this, the run is queued again, as it would be anyway.
   return store.Write(Commit::kLazy, [&](Connection& db) -> std::optional<std::string> {
     RunRecord record = LoadRun(db, run_id);
-    if (record.run.state() != v1::RUN_STATE_QUEUED) return std::nullopt;
+    if (record.run.state() != v1::RUN_STATE_QUEUED || !record.run.after().empty())
+      return std::nullopt;
     std::string token = NewToken();
     const AttemptId attempt = InsertAttempt(db, run_id, token);
     Transition(db, record, v1::RUN_STATE_RUNNING, fmt::format("attempt {}", attempt.number));

@@ -40,6 +40,7 @@ v1::Run Delete(Store& store, const std::string& reference) {
     record.run.set_delete_time_ms(NowMs());
     SaveRun(db, record);
     AppendLog(db, record.run.id(), "deleted");
+    db.NoteRest(record.run.id());
   });
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "server/runs/control.h"
+#include "server/runs/placement.h"
 #include "server/store/event_table.h"
 #include "server/store/setting_table.h"
 
@@ -43,6 +44,10 @@ v1::UpdateRunResponse UpdateRun(Store& store, const v1::UpdateRunRequest& reques
     if (request.has_name()) run.set_name(request.name());
     if (request.has_experiment()) run.set_experiment(request.experiment());
     if (request.has_notes()) run.set_notes(request.notes());
+    if (request.has_priority()) {
+      SetPriority(run, request.priority());
+      AppendLog(db, run.id(), fmt::format("its priority is now {}", run.priority()));
+    }
     const auto removed = std::ranges::remove_if(*run.mutable_tags(), [&](const std::string& tag) {
       return std::ranges::count(request.remove_tags(), tag) > 0;
     });

@@ -5,7 +5,7 @@
 #include "server/runs/describe.h"
 #include "server/runs/held_snapshot.h"
 #include "server/runs/input_files.h"
-#include "server/runs/submit.h"
+#include "server/runs/placement.h"
 #include "server/runs/transitions.h"
 #include "server/store/event_table.h"
 #include "server/store/setting_table.h"
@@ -42,7 +42,8 @@ void PinWhatIsLeftBehind(Connection& db, int64_t run_id, int64_t chosen_id) {
 
 }  // namespace
 
-v1::ResumeRunResponse Resume(Store& store, const v1::ResumeRunRequest& request, int cores) {
+v1::ResumeRunResponse Resume(Store& store, const v1::ResumeRunRequest& request,
+                             const Capacity& capacity) {
   v1::ResumeRunResponse response;
   RunRecord record = store.Read([&](Connection& db) {
     RunRecord found = LoadRun(db, FindRun(db, request.run()));
@@ -63,7 +64,7 @@ v1::ResumeRunResponse Resume(Store& store, const v1::ResumeRunRequest& request, 
   response.mutable_damaged_steps()->Add(point.damaged_steps.begin(), point.damaged_steps.end());
   v1::JobSpec spec = ResolveResume(run.spec(), request.has_spec() ? request.spec() : run.spec(),
                                    response.snapshot().summary(), std::to_string(run.id()));
-  RequireRunnable(spec, cores);
+  RequireRunnable(spec, capacity);
   const bool extends = point.snapshot && Extends(*point.snapshot, run, spec);
   if (extends) run.set_extensions(run.extensions() + 1);
   *run.mutable_spec() = std::move(spec);
@@ -82,6 +83,7 @@ v1::ResumeRunResponse Resume(Store& store, const v1::ResumeRunRequest& request, 
       throw Error(Code::kAborted, "run {} changed meanwhile; try again", run.id());
     }
     if (record.resume_from != 0) PinWhatIsLeftBehind(db, run.id(), record.resume_from);
+    ApplyPlacement(db, run, request.placement(), request.forget_after());
     Transition(db, record, v1::RUN_STATE_QUEUED, extends ? "extended" : "resumed");
     IndexSpec(db, run.id(), run.spec());
     *response.mutable_run() = Describe(db, run.id());

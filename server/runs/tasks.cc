@@ -4,7 +4,6 @@
 #include "core/spec/files.h"
 #include "core/spec/resolve.h"
 #include "server/runs/held_snapshot.h"
-#include "server/runs/submit.h"
 #include "server/store/run_table.h"
 
 namespace reprise {
@@ -42,10 +41,9 @@ Work InferenceWork(const v1::InferSpecRequest& request) {
   return work;
 }
 
-Work DryRunWork(Store& store, const v1::DryRunRequest& request, int cores) {
+Work DryRunWork(Store& store, const v1::DryRunRequest& request, const Capacity& capacity) {
   Work work;
-  const v1::JobSpec& spec = *work.assignment.mutable_spec() = Resolve(request.spec(), cores);
-  RequireRunnable(spec, cores);
+  const v1::JobSpec& spec = *work.assignment.mutable_spec() = ResolveFor(request.spec(), capacity);
   CheckInputFiles(spec);
   work.assignment.mutable_dry_run();
   for (int i = 0; i < spec.model().transfer_size(); ++i) {

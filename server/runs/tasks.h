@@ -6,6 +6,7 @@
 
 #include "reprise/v1/service.pb.h"
 #include "server/launch/work.h"
+#include "server/runs/capacity.h"
 #include "server/store/store.h"
 
 namespace reprise {
@@ -17,6 +18,6 @@ Work WorkOnSnapshot(Store& store, const std::string& run, const std::string& che
 Work WorkOnFiles(Store& store, const v1::ModelAndFiles& subject);
 
 Work InferenceWork(const v1::InferSpecRequest& request);
-Work DryRunWork(Store& store, const v1::DryRunRequest& request, int cores);
+Work DryRunWork(Store& store, const v1::DryRunRequest& request, const Capacity& capacity);
 
 }  // namespace reprise

@@ -13,7 +13,8 @@ namespace {
 bool IsLegal(const v1::Run& run, v1::RunState to) {
   switch (run.state()) {
     case v1::RUN_STATE_QUEUED:
-      return to == v1::RUN_STATE_RUNNING || to == v1::RUN_STATE_STOPPED;
+      return to != v1::RUN_STATE_QUEUED && to != v1::RUN_STATE_STOPPING &&
+             to != v1::RUN_STATE_SUCCEEDED;
     case v1::RUN_STATE_RUNNING:
       return to != v1::RUN_STATE_RUNNING;
     case v1::RUN_STATE_STOPPING:
@@ -42,6 +43,7 @@ void Transition(Connection& db, RunRecord& record, v1::RunState to, std::string_
     run.set_start_time_ms(time_ms.value_or(NowMs()));
   if (AtRest(to)) run.set_end_time_ms(time_ms.value_or(NowMs()));
   SaveRun(db, record);
+  if (AtRest(to)) db.NoteRest(run.id());
   const std::string line = fmt::format("{}: {}", StateName(to), run.reason());
   AppendLog(db, run.id(), line);
   spdlog::info("run {} {}", run.id(), line);

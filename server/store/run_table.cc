@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "core/base/text.h"
+#include "server/store/queue_table.h"
 
 namespace reprise {
 namespace {
@@ -21,18 +22,18 @@ int64_t InsertRun(Connection& db, const std::string& request_id) {
 void SaveRun(Connection& db, const RunRecord& record) {
   const v1::Run& run = record.run;
   db.Execute(
-      "UPDATE runs SET name = ?, experiment = ?, state = ?, threads = ?, deleted = ?,"
-      " queue_time = ?, step = ?, outside = ?, steps_per_epoch = nullif(?, 0), parent = nullif(?, "
+      "UPDATE runs SET name = ?, experiment = ?, state = ?, deleted = ?,"
+      " step = ?, outside = ?, steps_per_epoch = nullif(?, 0), parent = nullif(?, "
       "0),"
       " create_time = ?, start_time = nullif(?, 0), end_time = nullif(?, 0), notes = nullif(?, '')"
       " WHERE id = ?",
-      run.name(), run.experiment(), run.state(), run.spec().resources().threads(),
-      run.has_delete_time_ms(), record.queue_time_ms, run.step(), run.outside(),
-      run.plan().steps_per_epoch(), run.parent().run_id(), run.create_time_ms(),
+      run.name(), run.experiment(), run.state(), run.has_delete_time_ms(), run.step(),
+      run.outside(), run.plan().steps_per_epoch(), run.parent().run_id(), run.create_time_ms(),
       run.start_time_ms(), run.end_time_ms(), run.notes(), run.id());
   db.Execute("INSERT OR REPLACE INTO run_details VALUES (?, ?, ?, ?, ?, ?)", run.id(),
              record.head_attempt, record.resume_from, record.failures, record.furthest_step,
              Bytes{run.SerializeAsString()});
+  IndexPlace(db, record);
   db.Touch(run.id());
 }
 
@@ -99,15 +100,6 @@ bool AdvanceSequence(Connection& db, int64_t id, int64_t sequence) {
       .Integer("UPDATE runs SET sequence = ?1 WHERE id = ?2 AND sequence < ?1 RETURNING id",
                sequence, id)
       .has_value();
-}
-
-std::vector<QueuedRun> QueuedRuns(Connection& db, int64_t limit) {
-  std::vector<QueuedRun> runs;
-  Rows rows =
-      db.Query("SELECT id, threads FROM runs WHERE state = ? ORDER BY queue_time, id LIMIT ?",
-               v1::RUN_STATE_QUEUED, limit);
-  while (rows.Next()) runs.push_back({.id = rows.Integer(0), .threads = rows.Integer(1)});
-  return runs;
 }
 
 bool PurgeRun(Connection& db, int64_t id) {

@@ -39,13 +39,6 @@ std::vector<int64_t> DeletedRuns(Connection& db);
 // Notes the number of a request to log. Returns whether it is above all before it.
 bool AdvanceSequence(Connection& db, int64_t id, int64_t sequence);
 
-struct QueuedRun {
-  int64_t id = 0;
-  int64_t threads = 0;
-};
-// The front of the queue, in order.
-std::vector<QueuedRun> QueuedRuns(Connection& db, int64_t limit);
-
 // Removes a run with all that it owns, if it is deleted. Returns whether it was.
 bool PurgeRun(Connection& db, int64_t id);
 

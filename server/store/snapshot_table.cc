@@ -128,7 +128,8 @@ void IndexBest(Connection& db, int64_t run_id) {
 }
 
 void AddRunInput(Connection& db, int64_t run_id, const std::string& name, int64_t blob_id) {
-  db.Execute("INSERT INTO run_inputs VALUES (?, ?, ?)", run_id, name, blob_id);
+  db.Execute("INSERT INTO run_inputs VALUES (?, ?, ?) ON CONFLICT DO NOTHING", run_id, name,
+             blob_id);
 }
 
 std::map<std::string, int64_t> LoadRunInputs(Connection& db, int64_t run_id) {

@@ -1,5 +1,4 @@
 #include "core/spec/load.h"
-#include "server/queue/policy.h"
 #include "server/runs/submit.h"
 #include "tests/server/store_fixture.h"
 #include "tests/support/specs.h"
@@ -93,32 +92,13 @@ TEST_F(LifeCycleTest, AFileThatChangesInTheQueueFailsTheRunAtItsStart) {
   folder_.Write("table.csv", TableCsv(50));
   v1::SubmitRunRequest request;
   *request.mutable_spec() = LoadSpec(folder_.Write("table.yaml", kTableSpec), {});
-  const int64_t id = Submit(store_, request, 1);
+  const int64_t id = Submit(store_, request, {.cores = 1});
   folder_.Write("table.csv", TableCsv(60));
   EXPECT_TRUE(Refuses(Code::kFailedPrecondition, "table.csv has changed",
                       [&] { ScriptedAttempt(store_, id).Start(); }));
   EXPECT_EQ(RunNow(id).state(), v1::RUN_STATE_FAILED);
   ResumeFrom(id);
   EXPECT_EQ(ScriptedAttempt(store_, id).start_step(), 0);
-}
-
-TEST(Policy, AdmitsInOrderAllThatFitAndNoMore) {
-  EXPECT_TRUE(Holds(300, [] {
-    const int64_t cores = *rc::gen::inRange(1, 9);
-    int64_t busy = *rc::gen::inRange<int64_t>(0, cores + 1);
-    std::vector<QueuedRun> queue(*rc::gen::inRange(0, 10));
-    for (QueuedRun& run : queue) run.threads = *rc::gen::inRange<int64_t>(1, cores + 1);
-    const size_t count = Admit(queue, busy, cores).size();
-    for (size_t i = 0; i < count; ++i) busy += queue[i].threads;
-    RC_ASSERT(busy <= cores);
-    if (count < queue.size()) RC_ASSERT(busy + queue[count].threads > cores);
-  }));
-}
-
-TEST(Policy, RunsAJobWiderThanTheMachineAlone) {
-  const std::vector<QueuedRun> queue = {{1, 4}, {2, 1}};
-  EXPECT_EQ(Admit(queue, 0, 2).size(), 1);
-  EXPECT_EQ(Admit(queue, 1, 2).size(), 0);
 }
 
 }  // namespace

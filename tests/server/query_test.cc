@@ -248,7 +248,7 @@ TEST_F(Query, ReachesEveryKindOfSpecKeyAndFollowsAResume) {
   request.set_run("2");
   *request.mutable_spec() = Stop(store_, "2").spec();
   request.mutable_spec()->mutable_train()->set_epochs(77);
-  Resume(store_, request, 2);
+  Resume(store_, request, {.cores = 2});
   EXPECT_THAT(Ids("train.epochs = 77"), ElementsAre(2));
 }
 

@@ -10,6 +10,7 @@
 #include "server/runs/control.h"
 #include "server/runs/describe.h"
 #include "server/runs/history.h"
+#include "server/runs/placement.h"
 #include "server/runs/resume.h"
 #include "tests/core/support/scratch.h"
 #include "tests/support/errors.h"
@@ -47,6 +48,8 @@ inline std::string BytesOf(Store& store, const BlobHold& blob) {
 // A real store, without a server around it.
 class StoreTest : public testing::Test {
  protected:
+  StoreTest() { store_.AddFollowUp(SettleDependents); }
+
   v1::Run RunNow(int64_t id) {
     return store_.Read([&](Connection& db) { return Describe(db, id); });
   }
@@ -60,7 +63,7 @@ class StoreTest : public testing::Test {
     v1::ResumeRunRequest request;
     request.set_run(std::to_string(id));
     request.set_checkpoint(checkpoint);
-    return Resume(store_, request, 2);
+    return Resume(store_, request, {.cores = 2});
   }
 
   void Damage(int64_t id, int64_t step) {

@@ -20,7 +20,7 @@ int64_t SubmitSpirals(Store& store, const std::vector<std::string>& overrides) {
   static const v1::JobSpec plain = ParseSpec(kSpiralsSpec);
   v1::SubmitRunRequest request;
   *request.mutable_spec() = overrides.empty() ? plain : ParseSpec(kSpiralsSpec, overrides);
-  return Submit(store, request, /*cores=*/2);
+  return Submit(store, request, {.cores = 2});
 }
 
 std::string NoiseBytes(size_t size, uint64_t seed) {

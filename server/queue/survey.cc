@@ -1,0 +1,27 @@
+#include "server/queue/survey.h"
+
+#include <algorithm>
+
+#include "server/store/attempt_table.h"
+
+namespace reprise {
+
+Survey SurveyQueue(Connection& db, const Capacity& capacity, std::span<const Grant> grants) {
+  // How far past the jobs that could run at once to look for one that may pass them.
+  constexpr int64_t kLookahead = 100;
+  Survey survey;
+  for (const Grant& grant : grants) {
+    Claim& claim = survey.running.emplace_back(grant.claim);
+    const std::optional<QueueRow> row = LoadQueueRow(db, claim.turn.run_id);
+    if (row) claim.turn = row->turn;
+    claim.leaving = grant.preempted_by != 0 || !row || row->state != v1::RUN_STATE_RUNNING ||
+                    !FindLiveAttempt(db, grant.token);
+  }
+  for (const QueueRow& row : ReadyRuns(db, std::min(capacity.jobs, capacity.cores) + kLookahead)) {
+    survey.ready.push_back(ClaimOf(row, capacity));
+  }
+  survey.decisions = Decide(capacity, survey.running, survey.ready);
+  return survey;
+}
+
+}  // namespace reprise
