@@ -1,8 +1,10 @@
+find_package(OpenSSL REQUIRED GLOBAL)
+
 # What the server, the worker and the client share: the home folder, processes, and gRPC's edges.
 add_library(reprise_common STATIC)
 reprise_sources(reprise_common os text rpc)
 target_compile_definitions(reprise_common PRIVATE REPRISE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(reprise_common PUBLIC reprise_spec reprise_grpc)
+target_link_libraries(reprise_common PUBLIC reprise_spec reprise_grpc PRIVATE OpenSSL::Crypto)
 
 # CLI11, compiled once for the two programs that parse options.
 find_package(CLI11 REQUIRED)

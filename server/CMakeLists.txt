@@ -26,7 +26,7 @@ reprise_proto_library(reprise_health_proto rpc/health.proto)
 add_executable(reprise-server)
 reprise_sources(reprise-server rpc daemon)
 target_link_libraries(reprise-server PRIVATE reprise_server reprise_cli11 gRPC::grpc++_reflection
-  $<LINK_LIBRARY:WHOLE_ARCHIVE,reprise_health_proto>)
+  OpenSSL::Crypto $<LINK_LIBRARY:WHOLE_ARCHIVE,reprise_health_proto>)
 target_compile_options(reprise-server PRIVATE -O1)
 
 add_executable(reprise-worker)

@@ -5,16 +5,17 @@ find_library(RAPIDCHECK rapidcheck REQUIRED)
 add_custom_target(tests)
 add_dependencies(tests programs)
 
-# reprise_test(NAME FOLDERS folder... LIBRARIES library...) makes one test program.
+# reprise_test(NAME FOLDERS folder... LIBRARIES library... [RUNNER script]) makes one test program.
 function(reprise_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "RUNNER" "FOLDERS;LIBRARIES")
   add_executable(${name})
   reprise_sources(${name} ${arg_FOLDERS})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main ${RAPIDCHECK})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   # Tests spend their time in the code they call, and compile far faster unoptimised.
   target_compile_options(${name} PRIVATE -O0)
-  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME ${name} COMMAND ${arg_RUNNER} $<TARGET_FILE:${name}> --gtest_brief=1
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_dependencies(tests ${name})
 endfunction()
 
@@ -43,6 +44,8 @@ target_compile_options(reprise_test_support PRIVATE -O0)
 
 reprise_test(faults_test FOLDERS faults LIBRARIES reprise_test_support)
 reprise_test(e2e_test FOLDERS e2e LIBRARIES reprise_test_support reprise_test_files)
+reprise_test(lab_test FOLDERS lab LIBRARIES reprise_test_support reprise_test_files
+  RUNNER ${CMAKE_CURRENT_SOURCE_DIR}/lab/run)
 reprise_test(server_test FOLDERS server LIBRARIES reprise_test_support SQLite3::SQLite3)
 reprise_test(client_test FOLDERS client LIBRARIES reprise_output)
 

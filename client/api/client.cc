@@ -5,6 +5,7 @@
 #include "client/api/session.h"
 #include "common/os/process.h"
 #include "common/os/token.h"
+#include "common/rpc/protocol.h"
 
 namespace reprise {
 namespace {
@@ -28,7 +29,9 @@ void MakeRepeatable(Request& request) {
 }  // namespace
 
 ClientOptions ClientOptions::FromEnvironment() {
-  if (const auto address = Variable("REPRISE_SERVER")) return {.address = *address};
+  if (const auto address = Variable(kServerVariable)) {
+    return {.address = *address, .token = Variable("REPRISE_TOKEN").value_or("")};
+  }
   return {.home = Home::DefaultFolder()};
 }
 

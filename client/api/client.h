@@ -12,11 +12,13 @@
 namespace reprise {
 
 struct ClientOptions {
-  // From REPRISE_SERVER and REPRISE_HOME.
+  // From REPRISE_SERVER, REPRISE_TOKEN and REPRISE_HOME.
   static ClientOptions FromEnvironment();
 
   // A gRPC address. Where it is empty, the server is the local one of `home`.
   std::string address;
+  // For a server on TCP, as it printed it.
+  std::string token;
   std::filesystem::path home;
   // Whether the first call starts a local server if there is none. A later call never does.
   bool starts_server = true;

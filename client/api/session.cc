@@ -11,7 +11,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::milliseconds kRetryPause{50};
+constexpr std::chrono::milliseconds kLocalPause{50};
+constexpr std::chrono::milliseconds kRemotePause{250};
 constexpr std::chrono::seconds kNoticeAfter{1};
 constexpr std::chrono::seconds kBriefPatience{10};
 
@@ -34,18 +35,19 @@ grpc::Status Client::Session::Try(Patience patience, Attempt attempt) {
   if (!stub_) {
     if (home_ && options_.starts_server && !reached_) EnsureServer(*home_);
     if (home_ && !home_->ServerListens()) return {grpc::UNAVAILABLE, "it is not running"};
-    stub_ = v1::RepriseService::NewStub(Dial(home_ ? home_->Address() : options_.address));
+    stub_ = v1::RepriseService::NewStub(
+        Dial(home_ ? home_->Address() : options_.address, options_.token));
   }
   // Such a call may see the server stop before any reply, and must not then start another.
   if (home_ && patience == Patience::kEndless) reached_ = true;
   grpc::ClientContext context;
-  Identify(context, "");
+  Identify(context, options_.token);
   return attempt(*stub_, context);
 }
 
 void Client::Session::Repeat(const Patience& patience, Attempt attempt) {
   Clock::time_point outage_start = Clock::now();
-  for (bool noticed = false;; std::this_thread::sleep_for(kRetryPause)) {
+  for (bool noticed = false;; std::this_thread::sleep_for(home_ ? kLocalPause : kRemotePause)) {
     const Clock::time_point try_start = Clock::now();
     const grpc::Status status = Try(patience, attempt);
     if (status.error_code() == grpc::UNIMPLEMENTED) {
@@ -69,7 +71,10 @@ void Client::Session::Repeat(const Patience& patience, Attempt attempt) {
     const bool may_come = reached_ || (home_ && options_.starts_server);
     if (!may_come || patience == Patience::kNone ||
         (patience == Patience::kBrief && outage > kBriefPatience)) {
-      throw Error(Code::kUnavailable, "cannot reach {}: {}", ServerName(), status.error_message());
+      throw Error(Code::kUnavailable, "cannot reach {}: {}{}", ServerName(), status.error_message(),
+                  reached_ || home_
+                      ? ""
+                      : "; set REPRISE_SERVER and all of REPRISE_TOKEN as the server printed them");
     }
     if (outage > kNoticeAfter && !std::exchange(noticed, true) && options_.on_waiting) {
       options_.on_waiting();

@@ -6,6 +6,7 @@
 #include "client/output/json.h"
 #include "common/os/process.h"
 #include "common/text/printable.h"
+#include "core/base/file.h"
 
 namespace reprise {
 namespace {
@@ -24,7 +25,8 @@ class ServerCommand : public Command {
   CLI::App* Declare(CLI::App& app) override {
     CLI::App* verb = AddVerb(app, "server", "Run, start, stop or describe the local server",
                              "reprise server status\n"
-                             "reprise server run --log-level debug");
+                             "reprise server run --log-level debug\n"
+                             "reprise server start --listen 0.0.0.0:7378 --data-root /data");
     verb->require_subcommand(1);
     // The server's own program parses the options of these two, --help too.
     run_ = verb->add_subcommand("run", "Run it in the foreground")->prefix_command();
@@ -54,13 +56,18 @@ class ServerCommand : public Command {
 
  private:
   static int Start(const std::vector<std::string>& options) {
-    const bool started = EnsureServer(LocalHome(), options);
+    const Home home = LocalHome();
+    const bool started = EnsureServer(home, options);
     if (!started && !options.empty()) {
       throw Error(
           Code::kAlreadyExists,
           "a server is already running; `reprise server stop` it to start one with these options");
     }
     fmt::print(stderr, "the server {}\n", started ? "has started" : "is already running");
+    if (exists(home.connection())) {
+      fmt::print(stderr, "a client connects with:\n");
+      fmt::print("{}", ReadWholeFile(home.connection(), 1 << 20));
+    }
     return 0;
   }
 
@@ -72,6 +79,8 @@ class ServerCommand : public Command {
       server = Client(options).GetServer();
     } catch (const Error& error) {
       if (error.code() != Code::kUnavailable) throw;
+      // It may well be running, out of reach.
+      if (!options.address.empty() && !json_) throw;
       fmt::print("{}\n", json_ ? R"({"running":false})" : "the server is not running");
       return 1;
     }
@@ -84,6 +93,9 @@ class ServerCommand : public Command {
           Printable(server.version()), server.process_id(), FormatTime(server.start_time_ms()),
           Printable(server.home()), Printable(server.socket()), server.cores(),
           server.running_runs(), server.queued_runs());
+      for (const std::string& folder : server.data_roots().folders()) {
+        fmt::print("data     {}\n", Printable(folder));
+      }
     }
     return 0;
   }

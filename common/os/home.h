@@ -24,7 +24,11 @@ class Home {
   std::filesystem::path log() const { return folder_ / "server.log"; }
   // What a detached server's libraries print, as when it crashes.
   std::filesystem::path stray_output() const { return folder_ / "server.out"; }
-  std::filesystem::path socket() const { return folder_ / "run/server.sock"; }
+  // In a folder that no other user can enter, whatever the home's own mode.
+  std::filesystem::path private_file(const char* name) const { return folder_ / "run" / name; }
+  std::filesystem::path socket() const { return private_file("server.sock"); }
+  // The shell line by which a client reaches the server over TCP, if it listens there.
+  std::filesystem::path connection() const { return private_file("connect.sh"); }
 
   // The socket's gRPC address, for this process while this object lives. It is short and plain
   // however long or odd the folder's path is.

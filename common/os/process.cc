@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <climits>
 #include <csignal>
 #include <cstdlib>
 
@@ -38,6 +39,12 @@ std::vector<std::string> Environment() {
 
 std::filesystem::path SiblingProgram(const char* name) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
+std::string HostName() {
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), host.size() - 1);
+  return host.data();
 }
 
 int AvailableCores() {

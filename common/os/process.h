@@ -20,6 +20,8 @@ std::vector<std::string> Environment();
 // A program in the same folder as this one.
 std::filesystem::path SiblingProgram(const char* name);
 
+std::string HostName();
+
 // The cores that this process may use.
 int AvailableCores();
 

@@ -17,6 +17,12 @@ constexpr const char* kBearer = "Bearer ";
 
 // The variable in which a worker finds its token.
 constexpr const char* kWorkerTokenVariable = "REPRISE_WORKER_TOKEN";
+// The server's address, for a client or worker that does not use the home's socket.
+constexpr const char* kServerVariable = "REPRISE_SERVER";
+
+// The silence after which either end gives up a TCP connection, and the variable that changes it.
+constexpr double kContactSeconds = 60;
+constexpr const char* kContactVariable = "REPRISE_CONTACT_TIMEOUT";
 
 // The names of a worker's inputs.
 constexpr const char* kSnapshotInput = "snapshot";

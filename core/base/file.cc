@@ -6,11 +6,13 @@
 #include <fstream>
 #include <system_error>
 
+#include "core/base/data_roots.h"
 #include "core/base/error.h"
 
 namespace reprise {
 
 void CheckReadable(const std::filesystem::path& file) {
+  RequireAllowed(file);
   if (access(file.c_str(), R_OK) != 0) {
     throw Invalid("cannot read {}: {}", file.string(), std::generic_category().message(errno));
   }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/data_roots.h"
 #include "core/base/file.h"
 #include "core/spec/fields.h"
 
@@ -30,6 +31,7 @@ bool NamesAnImage(const std::filesystem::path& file) {
 }
 
 std::vector<std::filesystem::path> NpyFiles(const std::filesystem::path& source) {
+  RequireAllowed(source);
   std::error_code not_a_folder;
   std::vector<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::directory_iterator(source, not_a_folder)) {
@@ -42,6 +44,7 @@ std::vector<std::filesystem::path> NpyFiles(const std::filesystem::path& source)
 
 v1::DataSpec::Format FormatOf(const v1::DataSpec& data, const std::filesystem::path& file) {
   using Data = v1::DataSpec;
+  RequireAllowed(file);
   if (data.format() != Data::FORMAT_AUTO) return data.format();
   if (data.has_pattern()) return Data::FORMAT_LINES;
   if (std::error_code unreadable; std::filesystem::is_directory(file, unreadable)) {

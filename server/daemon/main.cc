@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <cmath>
+#include <regex>
 
 #include "common/os/home.h"
 #include "common/rpc/protocol.h"
@@ -7,6 +8,33 @@
 
 namespace reprise {
 namespace {
+
+// HOST:PORT, with nothing in it that gRPC or a shell would read as anything else.
+std::string CheckAddress(const std::string& address, bool needs_port) {
+  static const std::regex kForm(R"(([\w.-]{1,253}|\[[\da-fA-F:.]{2,45}\])(:(\d{1,5}))?)");
+  std::smatch parts;
+  const bool fits = std::regex_match(address, parts, kForm) && parts[1] != "unix" &&
+                    (parts[3].matched ? std::stoi(parts[3]) <= 65535 : !needs_port);
+  return fits ? "" : "write it as HOST:PORT, such as 0.0.0.0:7378 or [::1]:7378";
+}
+
+void AddRemoteOptions(CLI::App& app, RemoteOptions& remote) {
+  app.option_defaults()->group("REMOTE CLIENTS");
+  app.add_option("--listen", remote.listen, "Also serve on TCP: with a token, and TLS off loopback")
+      ->check([](const std::string& text) { return CheckAddress(text, /*needs_port=*/true); })
+      ->type_name("HOST:PORT");
+  app.add_option("--advertise", remote.advertise, "The name by which others reach this machine")
+      ->check([](const std::string& text) { return CheckAddress(text, /*needs_port=*/false); })
+      ->type_name("HOST[:PORT]");
+  app.add_option("--data-root", remote.data_roots, "A folder whose files they may name; repeatable")
+      ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
+      ->default_str("")
+      ->type_name("FOLDER");
+  app.add_option("--contact-timeout", remote.contact_seconds,
+                 "Give up a connection that is silent for this many seconds")
+      ->envname(kContactVariable)
+      ->check(CLI::Range(1.0, 86400.0));
+}
 
 int ServerMain(int argc, char** argv) {
   ServerOptions options{.queue = {.capacity = MachineCapacity()}};
@@ -33,8 +61,11 @@ int ServerMain(int argc, char** argv) {
       ->envname("REPRISE_STALL_TIMEOUT")
       ->check(CLI::Range(0.001, 1e9));
   app.add_flag("--detach", options.detach, "Go into the background");
+  AddRemoteOptions(app, options.remote);
   app.get_formatter()->enable_footer_formatting(false);
-  app.footer("EXAMPLES:\n  reprise server run --log-level debug");
+  app.footer(
+      "EXAMPLES:\n  reprise server run --log-level debug\n"
+      "  reprise server run --listen 0.0.0.0:7378 --data-root /data");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
-#include <grpcpp/server.h>
-#include <grpcpp/server_builder.h>
 #include <spdlog/sinks/rotating_file_sink.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
@@ -13,10 +11,13 @@
 #include <csignal>
 #include <cstdlib>
 #include <future>
+#include <list>
 
 #include "common/os/process.h"
 #include "common/rpc/protocol.h"
+#include "server/daemon/identity.h"
 #include "server/launch/local_launcher.h"
+#include "server/rpc/edge.h"
 #include "server/rpc/services.h"
 #include "server/runs/placement.h"
 
@@ -55,19 +56,29 @@ void LeaveStandardStreams(const Home& home) {
   dup2(file.get(), STDERR_FILENO);
 }
 
-std::unique_ptr<grpc::Server> Listen(const Home& home, grpc::Service& api, grpc::Service& workers) {
-  grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  grpc::ServerBuilder builder;
-  builder.AddListeningPort(home.Address(), grpc::InsecureServerCredentials());
-  // The window would otherwise grow, and a fast worker would fill the server's memory.
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, int{2 * kPayloadBytes});
-  builder.RegisterService(&api).RegisterService(&workers);
-  std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
-  if (!server)
-    throw Error(Code::kFailedPrecondition, "cannot listen on {}", home.socket().string());
-  return server;
+DataRoots ResolveRoots(const std::vector<std::string>& folders, const Home& home) {
+  DataRoots roots{.closed = canonical(home.folder())};
+  for (const std::string& folder : folders) {
+    const std::filesystem::path given =
+        (std::filesystem::absolute(folder) / "").lexically_normal().parent_path();
+    const std::filesystem::path real = std::filesystem::canonical(folder);
+    roots.folders.push_back(real);
+    if (std::error_code absent; given != real && canonical(given, absent) == real) {
+      roots.folders.push_back(given);
+    }
+  }
+  return roots;
+}
+
+// Never in the log, which gets passed around.
+void TellHowToConnect(const Home& home, const Port& port, bool print) {
+  const std::string line = fmt::format("export REPRISE_SERVER='{}' REPRISE_TOKEN={}{}\n",
+                                       port.address(), ClientSecret(home), port.token_suffix());
+  WritePrivateFile(home.connection(), line);
+  if (!print) return;
+  fmt::print(stderr, "a client connects with:\n");
+  fmt::print("{}", line);
+  std::fflush(stdout);
 }
 
 }  // namespace
@@ -75,6 +86,7 @@ std::unique_ptr<grpc::Server> Listen(const Home& home, grpc::Service& api, grpc:
 void RunServer(const ServerOptions& options) {
   umask(S_IRWXG | S_IRWXO);
   const Home home;
+  SetRemoteRoots(ResolveRoots(options.remote.data_roots, home));
   if (options.detach && daemon(/*nochdir=*/0, /*noclose=*/1) != 0) throw SystemError("detach");
   const sigset_t stop_signals = BlockStopSignals();
   std::signal(SIGPIPE, SIG_IGN);
@@ -88,9 +100,17 @@ void RunServer(const ServerOptions& options) {
   Dispatcher dispatcher(store, launcher, options.queue);
   TaskRunner tasks(launcher, std::max(2, AvailableCores()));
   const Backend backend{home, store, dispatcher, tasks};
-  const auto api = MakePublicService(backend);
-  const auto workers = MakeWorkerService(backend);
-  const std::unique_ptr<grpc::Server> server = Listen(home, *api, *workers);
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  std::list<Port> ports;
+  std::filesystem::remove(home.connection());
+  if (!options.remote.listen.empty()) {
+    const Port& port = ports.emplace_back(backend, options.remote);
+    spdlog::info("remote clients connect to {}", port.address());
+    TellHowToConnect(home, port, !options.detach);
+  }
+  // Last, since a server that listens here counts as started.
+  ports.emplace_back(backend);
   dispatcher.Wake();
   spdlog::info("reprise {} listens on {}, with {} cores", Version(), home.socket().string(),
                options.queue.capacity.cores);
@@ -99,10 +119,12 @@ void RunServer(const ServerOptions& options) {
   int signal = 0;
   sigwait(&stop_signals, &signal);
   spdlog::info("stopping: running jobs store a snapshot and stay queued");
-  server->GetHealthCheckService()->Shutdown();
+  for (Port& port : ports) port.server().GetHealthCheckService()->Shutdown();
   dispatcher.Drain();
   store.changes().Close();
-  const auto shutdown = std::async(std::launch::async, [&] { server->Shutdown(); });
+  const auto shutdown = std::async(std::launch::async, [&] {
+    for (Port& port : ports) port.server().Shutdown();
+  });
   if (shutdown.wait_for(kCallGrace) == std::future_status::timeout) {
     // Not even a deadline ends a write to a suspended client. The store needs no farewell.
     spdlog::info("stopped, cutting off the calls that remain");

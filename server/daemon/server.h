@@ -2,12 +2,14 @@
 
 #include <string>
 
+#include "server/daemon/port.h"
 #include "server/queue/dispatcher.h"
 
 namespace reprise {
 
 struct ServerOptions {
   Dispatcher::Options queue;
+  RemoteOptions remote;
   std::string log_level = "info";
   // Leave the terminal, and close standard error once ready, so that whoever reads it can go on.
   bool detach = false;

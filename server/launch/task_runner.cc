@@ -3,6 +3,7 @@
 #include <absl/cleanup/cleanup.h>
 
 #include "common/os/token.h"
+#include "common/rpc/data_roots.h"
 
 namespace reprise {
 namespace {
@@ -41,6 +42,7 @@ void Task::End(const worker::v1::Ending& ending) {
 void TaskRunner::Run(Work work, absl::FunctionRef<void(std::string)> take,
                      absl::FunctionRef<bool()> cancelled) {
   while (!places_.try_acquire_for(kCancelCheck)) ThrowIfCancelled(cancelled);
+  InheritRoots(work.assignment);
   const std::string token = NewToken();
   const auto task = std::make_shared<Task>(std::move(work));
   const absl::Cleanup forget = [&] {

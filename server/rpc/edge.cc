@@ -7,10 +7,13 @@
 #include <memory>
 
 #include "common/rpc/protocol.h"
+#include "common/rpc/security.h"
 #include "common/text/printable.h"
 
 namespace reprise {
 namespace {
+
+DataRoots remote_roots;
 
 std::string Metadata(const grpc::ServerContext& context, const char* key) {
   const auto found = context.client_metadata().find(key);
@@ -34,6 +37,8 @@ grpc::Status StatusOf(Code code, const std::exception& error) {
 
 }  // namespace
 
+void SetRemoteRoots(DataRoots roots) { remote_roots = std::move(roots); }
+
 grpc::Status Serve(grpc::ServerContext& context, const google::protobuf::Message& request,
                    absl::FunctionRef<void()> handler) {
   grpc::Status status;
@@ -43,6 +48,8 @@ grpc::Status Serve(grpc::ServerContext& context, const google::protobuf::Message
       throw Error(Code::kUnimplemented, "this server ({}) does not understand the request",
                   Version());
     }
+    const ThreadConfinement confinement(context.peer().starts_with("unix:") ? nullptr
+                                                                            : &remote_roots);
     handler();
   } catch (const Error& error) {
     status = StatusOf(error.code(), error);
@@ -57,7 +64,7 @@ grpc::Status Serve(grpc::ServerContext& context, const google::protobuf::Message
 }
 
 std::string TokenOf(const grpc::ServerContext& context) {
-  return std::string(absl::StripPrefix(Metadata(context, kAuthorizationKey), kBearer));
+  return std::string(SecretOf(absl::StripPrefix(Metadata(context, kAuthorizationKey), kBearer)));
 }
 
 }  // namespace reprise

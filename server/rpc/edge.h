@@ -7,12 +7,17 @@
 
 #include <string>
 
+#include "core/base/data_roots.h"
 #include "core/base/error.h"
 
 namespace reprise {
 
+// Call before a TCP port opens. Until then, a remote client may name no file.
+void SetRemoteRoots(DataRoots roots);
+
 // Runs a handler, and turns what it throws into the call's status. First refuses a client that is
-// newer than this server, or a request with a field that it does not know.
+// newer than this server, or a request with a field that it does not know. For a client on
+// TCP, the handler and the work that it starts can read only under the remote roots.
 grpc::Status Serve(grpc::ServerContext& context, const google::protobuf::Message& request,
                    absl::FunctionRef<void()> handler);
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "common/os/clock.h"
+#include "common/rpc/data_roots.h"
 #include "common/rpc/protocol.h"
 #include "common/text/printable.h"
 #include "common/text/run_state.h"
@@ -302,6 +303,7 @@ class PublicService final : public v1::RepriseService::Service, private Backend 
       if (dispatcher.capacity().cores != kUnlimited)
         response->set_cores(dispatcher.capacity().cores);
       response->set_start_time_ms(start_time_ms_);
+      InheritRoots(*response);
       store.Read([&](Connection& db) {
         response->set_queued_runs(CountRuns(db, v1::RUN_STATE_QUEUED));
         response->set_running_runs(CountRuns(db, v1::RUN_STATE_RUNNING) +

@@ -23,6 +23,7 @@ Work GatherWork(Store& store, const std::string& token,
   // The worker is shown its own GPU alone.
   if (NamedGpu(run.spec().resources()))
     work.assignment.mutable_spec()->mutable_resources()->set_device("cuda");
+  if (run.has_data_roots()) *work.assignment.mutable_data_roots() = run.data_roots();
   worker::v1::Training& training = *work.assignment.mutable_training();
   training.set_extensions(run.extensions());
 

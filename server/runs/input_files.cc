@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/os/descriptor.h"
+#include "common/rpc/data_roots.h"
 #include "core/base/hash.h"
 #include "core/spec/files.h"
 
@@ -37,6 +38,7 @@ bool WasTrainedOn(const v1::Run& run, const std::string& file) {
 }  // namespace
 
 void StampInputs(v1::Run& run) {
+  InheritRoots(run);
   run.clear_inputs();
   for (const auto& file : CheckInputFiles(run.spec())) *run.add_inputs() = Stamp(file);
 }
@@ -53,6 +55,7 @@ void RequireUnchangedInputs(const v1::Run& run) {
 }
 
 void RestampSameData(v1::Run& run) {
+  InheritRoots(run);
   v1::JobSpec data_alone;
   *data_alone.mutable_data() = run.spec().data();
   std::vector<std::filesystem::path> files;

@@ -4,7 +4,8 @@
 
 namespace reprise {
 
-// Checks that the files of the run's spec can be read, and notes their sizes and times.
+// Checks that the files of the run's spec can be read, and notes their sizes and times. Where
+// the caller is a remote client, the run is confined to the same folders from here on.
 void StampInputs(v1::Run& run);
 
 // Throws kFailedPrecondition for a file that has changed since then.

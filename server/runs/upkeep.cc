@@ -6,6 +6,7 @@
 
 #include "common/os/descriptor.h"
 #include "common/os/token.h"
+#include "core/base/data_roots.h"
 #include "server/store/run_table.h"
 #include "server/store/snapshot_table.h"
 #include "server/store/verify.h"
@@ -28,6 +29,11 @@ v1::PinSnapshotResponse PinSnapshot(Store& store, const v1::PinSnapshotRequest& 
 
 v1::BackUpStoreResponse BackUpStore(Store& store, const v1::BackUpStoreRequest& request) {
   namespace fs = std::filesystem;
+  if (CurrentRoots() != nullptr) {
+    throw Error(Code::kPermissionDenied,
+                "a remote client cannot write files on the server's machine; run `reprise backup` "
+                "there, without REPRISE_SERVER");
+  }
   const fs::path file = request.path();
   if (!file.is_absolute()) throw Invalid("the backup's path must be absolute");
   if (fs::exists(fs::symlink_status(file))) {

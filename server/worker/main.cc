@@ -6,6 +6,7 @@
 
 #include "common/os/home.h"
 #include "common/os/process.h"
+#include "common/rpc/data_roots.h"
 #include "common/rpc/protocol.h"
 #include "common/text/printable.h"
 #include "server/worker/assignments.h"
@@ -24,14 +25,20 @@ worker::v1::Ending FailedEnding(Code code, std::string_view message) {
 void WorkerMain() {
   const std::optional<std::string> token = Variable(kWorkerTokenVariable);
   if (!token) throw Invalid("only reprise-server starts this program; use `reprise submit`");
-  // No orphans. Had the server died before this line, the first call would fail instead.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const Home home;
-  ServerLink link(home.Address(), *token);
+  const std::optional<std::string> address = Variable(kServerVariable);
+  std::optional<Home> home;
+  if (!address) {
+    // No orphans. Had the server died before this line, the first call would fail instead.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    home.emplace();
+  }
+  ServerLink link(home ? home->Address() : address.value_or(""), *token);
   Outbox outbox(link);
   worker::v1::Ending ending;
   try {
-    ending = Perform(link.Fetch(), outbox);
+    FetchedWork work = link.Fetch();
+    if (work.assignment.has_data_roots()) ConfineProcess(RootsOf(work.assignment.data_roots()));
+    ending = Perform(std::move(work), outbox);
   } catch (const Error& error) {
     if (error.code() == Code::kUnavailable) throw;
     ending = FailedEnding(error.code(), error.what());

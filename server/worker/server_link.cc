@@ -2,9 +2,7 @@
 
 #include <unistd.h>
 
-#include <array>
-#include <climits>
-
+#include "common/os/process.h"
 #include "common/rpc/calls.h"
 #include "common/rpc/protocol.h"
 #include "common/text/printable.h"
@@ -16,10 +14,8 @@ namespace reprise {
 namespace {
 
 worker::v1::FetchWorkRequest Introduction() {
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  gethostname(host.data(), host.size() - 1);
   worker::v1::FetchWorkRequest request;
-  request.set_host(Printable(host.data()));
+  request.set_host(Printable(HostName()));
   request.set_process_id(getpid());
   request.set_build(fmt::format("{}+{:.12}", Version(), HashFile("/proc/self/exe")));
   return request;
@@ -36,7 +32,7 @@ struct ServerLink::Calls {
 
 ServerLink::ServerLink(const std::string& address, std::string token)
     : calls_(std::make_unique<Calls>()), token_(std::move(token)) {
-  calls_->stub = worker::v1::WorkerService::NewStub(Dial(address));
+  calls_->stub = worker::v1::WorkerService::NewStub(Dial(address, token_));
   Identify(calls_->context, token_);
   calls_->reports = calls_->stub->ReportWork(&calls_->context, &calls_->acknowledgement);
 }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <future>
 
+#include "core/base/data_roots.h"
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/data/images/image.h"
@@ -19,6 +20,7 @@ fs::path ImageFolder(const fs::path& source) {
 }
 
 std::vector<std::string> ListImages(const fs::path& source) {
+  RequireAllowed(source);
   if (!fs::is_directory(source)) return {source.filename()};
   std::vector<std::string> names;
   // Links are followed, since data sets are often put together from them.
@@ -31,7 +33,10 @@ std::vector<std::string> ListImages(const fs::path& source) {
     }
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (NamesAnImage(entry->path()) && !entry->is_directory()) {
+      continue;
+    }
+    if (entry->is_symlink()) RequireAllowed(entry->path());
+    if (NamesAnImage(entry->path()) && !entry->is_directory()) {
       names.push_back(entry->path().lexically_relative(source));
     }
   }
