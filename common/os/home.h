@@ -22,6 +22,8 @@ class Home {
   const std::filesystem::path& folder() const { return folder_; }
   std::filesystem::path database() const { return folder_ / "reprise.db"; }
   std::filesystem::path log() const { return folder_ / "server.log"; }
+  static constexpr const char* kSettings = "server.toml";
+  std::filesystem::path settings() const { return folder_ / kSettings; }
   // What a detached server's libraries print, as when it crashes.
   std::filesystem::path stray_output() const { return folder_ / "server.out"; }
   // In a folder that no other user can enter, whatever the home's own mode.

@@ -5,6 +5,7 @@
 #include <grpcpp/create_channel.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/os/process.h"
 #include "common/rpc/protocol.h"
@@ -53,6 +54,11 @@ std::shared_ptr<grpc::Channel> Dial(const std::string& address, const std::strin
     }
   }
   return grpc::CreateCustomChannel(address, CredentialsFor(address, token), arguments);
+}
+
+void AwaitConnection(grpc::Channel& channel) {
+  const auto patience = std::chrono::seconds(std::lround(ContactSeconds()));
+  channel.WaitForConnected(std::chrono::system_clock::now() + patience);
 }
 
 void Identify(grpc::ClientContext& context, const std::string& token) {

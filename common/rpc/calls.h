@@ -13,6 +13,9 @@ namespace reprise {
 // The token decides which server is trusted; see security.h.
 std::shared_ptr<grpc::Channel> Dial(const std::string& address, const std::string& token = "");
 
+// Returns once it is connected, or the contact timeout has passed.
+void AwaitConnection(grpc::Channel& channel);
+
 // The channel arguments under which a peer that answers nothing is given up within this time.
 std::map<std::string, int> KeepAliveArguments(double seconds);
 

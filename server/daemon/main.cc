@@ -36,6 +36,33 @@ void AddRemoteOptions(CLI::App& app, RemoteOptions& remote) {
       ->check(CLI::Range(1.0, 86400.0));
 }
 
+void AddSlurmOptions(CLI::App& app, ServerOptions& options, Capacity& cluster) {
+  SlurmOptions& slurm = options.slurm;
+  app.option_defaults()->group("SLURM");
+  CLI::Option* const executor =
+      app.add_option("--executor", options.executor, "Where runs train; slurm needs --listen")
+          ->check(CLI::IsMember({"local", "slurm"}));
+  for (CLI::Option* option :
+       {app.add_option("--partition", slurm.partition, "For a run that names none"),
+        app.add_option("--allocation-minutes", slurm.allocation_minutes,
+                       "The time limit of each job, for a run that names none")
+            ->check(CLI::Range(1, 525600))
+            ->default_str(""),
+        app.add_option("--sbatch-option", slurm.sbatch_options,
+                       "An option for each sbatch, as in --sbatch-option=--qos=long; repeatable")
+            ->default_str(""),
+        app.add_option("--max-jobs", cluster.jobs, "How many jobs are in Slurm at once")
+            ->check(CLI::Range(1, 10000)),
+        app.add_option("--slurm-logs", slurm.log_folder,
+                       "A folder that the nodes share, for what workers print")
+            ->check(CLI::Validator(CLI::ExistingDirectory).description(""))
+            ->type_name("FOLDER"),
+        app.add_option("--slurm-poll", slurm.poll_seconds, "The seconds between calls of squeue")
+            ->check(CLI::Range(0.1, 3600.0))}) {
+    option->needs(executor);
+  }
+}
+
 int ServerMain(int argc, char** argv) {
   ServerOptions options{.queue = {.capacity = MachineCapacity()}};
   Capacity& capacity = options.queue.capacity;
@@ -61,18 +88,30 @@ int ServerMain(int argc, char** argv) {
       ->envname("REPRISE_STALL_TIMEOUT")
       ->check(CLI::Range(0.001, 1e9));
   app.add_flag("--detach", options.detach, "Go into the background");
+  app.set_config("--config", Home::DefaultFolder() / Home::kSettings,
+                 "A TOML file of these options");
+  app.allow_config_extras(CLI::config_extras_mode::error);
   AddRemoteOptions(app, options.remote);
+  Capacity cluster{.jobs = 100};
+  AddSlurmOptions(app, options, cluster);
   app.get_formatter()->enable_footer_formatting(false);
   app.footer(
       "EXAMPLES:\n  reprise server run --log-level debug\n"
       "  reprise server run --listen 0.0.0.0:7378 --data-root /data");
   try {
     app.parse(argc, argv);
+    if (options.executor == "slurm" && options.remote.listen.empty()) {
+      throw CLI::ValidationError(
+          "--executor slurm needs --listen HOST:PORT, for its workers to call");
+    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
   options.queue.stall_timeout = std::chrono::duration<double>(stall_seconds);
   capacity.memory_mb = std::llround(std::ceil(memory_gb * 1024));
+  if (options.executor == "slurm") capacity = cluster;
+  std::string& logs = options.slurm.log_folder;
+  if (!logs.empty()) logs = std::filesystem::canonical(logs);
   RunServer(options);
   return 0;
 }

@@ -27,9 +27,9 @@ Port::Port(const Backend& backend) {
   Start(backend, builder, backend.home.socket());
 }
 
-Port::Port(const Backend& backend, const RemoteOptions& options) {
+Port::Port(const Backend& backend, const RemoteOptions& options, bool always_tls) {
   std::shared_ptr<grpc::ServerCredentials> credentials;
-  if (IsLoopback(options.listen) && !options.always_tls) {
+  if (IsLoopback(options.listen) && !always_tls) {
     credentials = grpc::experimental::LocalServerCredentials(LOCAL_TCP);
   } else {
     const Certificate certificate = ServerCertificate(backend.home);
@@ -38,11 +38,10 @@ Port::Port(const Backend& backend, const RemoteOptions& options) {
     credentials = grpc::SslServerCredentials(tls);
     token_suffix_ = "." + certificate.fingerprint;
   }
-  credentials->SetAuthMetadataProcessor(
-      MakeGate(ClientSecret(backend.home), [&store = backend.store](std::string_view token) {
-        return store.Read(
-            [&](Connection& db) { return FindLiveAttempt(db, std::string(token)).has_value(); });
-      }));
+  const auto is_worker = [&dispatcher = backend.dispatcher](std::string_view token) {
+    return dispatcher.HasWorker(token);
+  };
+  credentials->SetAuthMetadataProcessor(MakeGate(ClientSecret(backend.home), is_worker));
 
   grpc::ServerBuilder builder;
   int port = 0;

@@ -19,8 +19,6 @@ struct RemoteOptions {
   std::string advertise;
   std::vector<std::string> data_roots;
   double contact_seconds = kContactSeconds;
-  // TLS on loopback too.
-  bool always_tls = false;
 };
 
 // The services, at one address. Calls may arrive as soon as it is constructed.
@@ -28,8 +26,8 @@ class Port {
  public:
   // On the home's socket, which only its user can reach.
   explicit Port(const Backend& backend);
-  // On TCP, behind a token.
-  Port(const Backend& backend, const RemoteOptions& options);
+  // On TCP, behind a token, and with TLS off loopback or always.
+  Port(const Backend& backend, const RemoteOptions& options, bool always_tls);
 
   grpc::Server& server() { return *server_; }
 

@@ -15,6 +15,7 @@
 
 #include "common/os/process.h"
 #include "common/rpc/protocol.h"
+#include "server/daemon/executor.h"
 #include "server/daemon/identity.h"
 #include "server/launch/local_launcher.h"
 #include "server/rpc/edge.h"
@@ -97,7 +98,8 @@ void RunServer(const ServerOptions& options) {
   Store store(home.database());
   store.AddFollowUp(SettleDependents);
   LocalLauncher launcher(SiblingProgram("reprise-worker"), home.folder());
-  Dispatcher dispatcher(store, launcher, options.queue);
+  const auto slurm = ChooseExecutor(home, options.executor, options.slurm);
+  Dispatcher dispatcher(store, slurm ? static_cast<Launcher&>(*slurm) : launcher, options.queue);
   TaskRunner tasks(launcher, std::max(2, AvailableCores()));
   const Backend backend{home, store, dispatcher, tasks};
   grpc::EnableDefaultHealthCheckService(true);
@@ -105,15 +107,16 @@ void RunServer(const ServerOptions& options) {
   std::list<Port> ports;
   std::filesystem::remove(home.connection());
   if (!options.remote.listen.empty()) {
-    const Port& port = ports.emplace_back(backend, options.remote);
+    const Port& port = ports.emplace_back(backend, options.remote, /*always_tls=*/slurm != nullptr);
+    if (slurm) slurm->Start({port.address(), port.token_suffix(), options.remote.contact_seconds});
     spdlog::info("remote clients connect to {}", port.address());
     TellHowToConnect(home, port, !options.detach);
   }
   // Last, since a server that listens here counts as started.
   ports.emplace_back(backend);
   dispatcher.Wake();
-  spdlog::info("reprise {} listens on {}, with {} cores", Version(), home.socket().string(),
-               options.queue.capacity.cores);
+  spdlog::info("reprise {} listens on {}, with {}", Version(), home.socket().string(),
+               slurm ? "Slurm" : fmt::format("{} cores", options.queue.capacity.cores));
   if (options.detach) LeaveStandardStreams(home);
 
   int signal = 0;

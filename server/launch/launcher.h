@@ -21,8 +21,10 @@ struct LaunchRequest {
 struct WorkerExit {
   // "the worker was killed by SIGSEGV (Segmentation fault)", then the end of what it printed.
   std::string description;
-  // It ended on a request to stop that came before it had anything to save.
+  // Through no fault of its own, as on a request to stop before it had anything to save.
   bool terminated = false;
+  // It was not started, and would not be if asked again.
+  bool refused = false;
 };
 
 // A worker that was started. Destroying this kills it, and waits for its exit callback to return.
@@ -33,6 +35,10 @@ class WorkerProcess {
   // Asks it to store a snapshot and end.
   virtual void RequestStop() = 0;
   virtual void Kill() = 0;
+  // Its connection has closed, so it has ended or is out of reach. The exit callback follows soon.
+  virtual void NoteDisconnect() {}
+  // While it is in the launcher's queue: why, for people; empty where there is nothing to say yet.
+  virtual std::optional<std::string> Waiting() const { return std::nullopt; }
 };
 
 // Starts workers somewhere. A worker is given only a token and the way to the server.
@@ -40,6 +46,8 @@ class Launcher {
  public:
   virtual ~Launcher() = default;
 
+  // Whether workers wait in a queue of its own before they start.
+  virtual bool HasQueue() const { return false; }
   // Calls `on_exit` once, on another thread. The calling thread must outlive the worker.
   virtual std::unique_ptr<WorkerProcess> Launch(const LaunchRequest& request,
                                                 std::function<void(WorkerExit)> on_exit) = 0;

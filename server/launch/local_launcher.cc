@@ -1,32 +1,18 @@
 #include "server/launch/local_launcher.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <sys/wait.h>
 
-#include <algorithm>
-#include <array>
 #include <csignal>
-#include <cstring>
 #include <thread>
 #include <utility>
 
 #include "common/os/process.h"
 #include "common/rpc/protocol.h"
+#include "server/launch/worker_program.h"
 
 namespace reprise {
 namespace {
-
-constexpr const char* kGpusVariable = "CUDA_VISIBLE_DEVICES";
-
-// A run's results must not depend on the shell that happened to start the server.
-bool IsWithheld(std::string_view variable) {
-  constexpr std::array kPrefixes = {"OMP_",          "GOMP_",     "KMP_",
-                                    "MKL_",          "OPENBLAS_", "ONEDNN_DEFAULT_",
-                                    "DNNL_DEFAULT_", "REPRISE_",  "GLIBC_TUNABLES="};
-  return std::ranges::any_of(kPrefixes,
-                             [&](const char* prefix) { return variable.starts_with(prefix); });
-}
 
 // The server may itself be shown only some of the machine's GPUs.
 std::string GpuName(int index) {
@@ -34,20 +20,6 @@ std::string GpuName(int index) {
   if (!visible) return std::to_string(index);
   const std::vector<std::string> names = absl::StrSplit(*visible, ',');
   return std::cmp_less(index, names.size()) ? names[index] : "";
-}
-
-WorkerExit DescribeExit(const siginfo_t& status, std::string_view output) {
-  const bool signalled = status.si_code != CLD_EXITED;
-  const char* const name = signalled ? sigabbrev_np(status.si_status) : nullptr;
-  WorkerExit exit{.terminated = signalled && status.si_status == SIGTERM};
-  exit.description =
-      name != nullptr
-          ? fmt::format("the worker was killed by SIG{} ({})", name, sigdescr_np(status.si_status))
-          : fmt::format("the worker ended with {} {}", signalled ? "signal" : "status",
-                        status.si_status);
-  output = absl::StripAsciiWhitespace(output);
-  if (!output.empty()) exit.description += fmt::format("; its output ends:\n{}", output);
-  return exit;
 }
 
 class ChildProcess : public WorkerProcess {
@@ -59,7 +31,7 @@ class ChildProcess : public WorkerProcess {
           // Not reaped yet, so that its id cannot pass to another process while it may be
           // signalled.
           TEMP_FAILURE_RETRY(waitid(P_PID, pid, &status, WEXITED | WNOWAIT));
-          on_exit(DescribeExit(status, tail));
+          on_exit(DescribeExit(status.si_code != CLD_EXITED, status.si_status, tail));
         }) {}
 
   ~ChildProcess() override {
@@ -79,11 +51,8 @@ class ChildProcess : public WorkerProcess {
 }  // namespace
 
 LocalLauncher::LocalLauncher(std::filesystem::path program, const std::filesystem::path& home)
-    : program_(std::move(program)), environment_(Environment()) {
-  std::erase_if(environment_, IsWithheld);
+    : program_(std::move(program)), environment_(WorkerEnvironment()) {
   environment_.push_back("REPRISE_HOME=" + home.string());
-  // Huge pages for all that malloc hands out make heavy models about 7% faster.
-  environment_.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
 }
 
 std::unique_ptr<WorkerProcess> LocalLauncher::Launch(const LaunchRequest& request,

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "common/rpc/security.h"
 #include "server/store/event_table.h"
 
 namespace reprise {
@@ -38,8 +39,31 @@ void Dispatcher::Interrupt(int64_t run_id, bool now) {
   const std::scoped_lock lock(mutex_);
   for (auto& [token, job] : jobs_) {
     if (job.run_id() != run_id || job.end) continue;
-    now ? job.process->Kill() : job.process->RequestStop();
+    now && !job.pending ? job.process->Kill() : AskToEnd(job, "the run was stopped");
   }
+}
+
+bool Dispatcher::HasWorker(std::string_view token) {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(jobs_, [&](const auto& entry) {
+    return IsSameSecret(token, entry.first) && !entry.second.end;
+  });
+}
+
+void Dispatcher::NoteArrival(const std::string& token) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = jobs_.find(token);
+  if (found == jobs_.end()) return;
+  Job& job = found->second;
+  if (!job.pending || WithdrawIfStale(job)) return;
+  job.pending = !BeginAttempt(store_, job.run_id(), token);
+  job.last_heard = Clock::now();
+}
+
+void Dispatcher::NoteDisconnect(const std::string& token) {
+  const std::scoped_lock lock(mutex_);
+  const auto job = jobs_.find(token);
+  if (job != jobs_.end() && !job->second.end) job->second.process->NoteDisconnect();
 }
 
 void Dispatcher::NoteProgress(const std::string& token) {
@@ -64,7 +88,7 @@ void Dispatcher::Drain() {
     const std::scoped_lock lock(mutex_);
     drain_deadline_ = Clock::now() + kDrainTime;
     for (auto& [token, job] : jobs_) {
-      if (!job.end) job.process->RequestStop();
+      if (!job.end) AskToEnd(job, "the server stopped");
     }
   }
   Wake();
@@ -81,6 +105,7 @@ void Dispatcher::Loop() {
     }
     woken_ = false;
     try {
+      TendPending();
       KillStalled();
       RecordExits();
       if (!drain_deadline_) FollowPolicy();
@@ -98,9 +123,50 @@ void Dispatcher::Loop() {
 void Dispatcher::RecordExits() {
   std::erase_if(jobs_, [&](const auto& entry) {
     const auto& [token, job] = entry;
-    if (job.end) EndAttempt(store_, token, *job.end);
+    if (job.end) RecordExit(token, job.run_id(), job.pending, *job.end);
     return job.end.has_value();
   });
+}
+
+void Dispatcher::RecordExit(const std::string& token, int64_t run_id, bool pending,
+                            const AttemptEnd& end) {
+  if (pending) {
+    if (end.kind == AttemptEnd::kInterrupted) return NoteWait(store_, run_id, end.message);
+    if (end.kind == AttemptEnd::kFailed) return FailQueued(store_, run_id, end.message);
+    // A worker that crashes before its first call has used up a try all the same.
+    BeginAttempt(store_, run_id, token);
+  }
+  EndAttempt(store_, token, end);
+}
+
+void Dispatcher::TendPending() {
+  for (auto& [token, job] : jobs_) {
+    if (!job.pending || WithdrawIfStale(job)) continue;
+    const std::optional<std::string> waiting = job.process->Waiting();
+    if (waiting) job.last_heard = Clock::now();
+    const std::string reason = waiting.value_or("its job has started, and is yet to call");
+    if (reason.empty() || reason == job.wait_reason) continue;
+    NoteWait(store_, job.run_id(), reason);
+    job.wait_reason = reason;
+  }
+}
+
+bool Dispatcher::WithdrawIfStale(Job& job) {
+  if (job.end || job.kill_reason) return true;
+  const auto row = store_.Read([&](Connection& db) { return LoadQueueRow(db, job.run_id()); });
+  // A resume gives it a new time, and perhaps other needs.
+  if (row && row->state == v1::RUN_STATE_QUEUED && !row->held &&
+      row->turn.queue_time_ms == job.claim.turn.queue_time_ms) {
+    return false;
+  }
+  AskToEnd(job, "the run was stopped");
+  return true;
+}
+
+void Dispatcher::AskToEnd(Job& job, const std::string& why) {
+  if (!job.pending) return job.process->RequestStop();
+  job.kill_reason = {AttemptEnd::kInterrupted, why};
+  job.process->Kill();
 }
 
 void Dispatcher::KillStalled() {
@@ -122,7 +188,8 @@ void Dispatcher::KillStalled() {
 std::vector<Grant> Dispatcher::Grants() const {
   std::vector<Grant> grants;
   grants.reserve(jobs_.size());
-  for (const auto& [token, job] : jobs_) grants.push_back({token, job.claim, job.preempted_by});
+  for (const auto& [token, job] : jobs_)
+    grants.push_back({token, job.claim, job.preempted_by, job.pending});
   return grants;
 }
 
@@ -144,13 +211,14 @@ void Dispatcher::Preempt(int64_t run_id, int64_t by_id) {
       AppendLog(db, run_id, fmt::format("gives way to run {}, of a higher priority", by_id));
     });
     job.preempted_by = by_id;
-    job.process->RequestStop();
+    AskToEnd(job, "it gave way");
   }
 }
 
 void Dispatcher::Start(const Claim& claim) {
   const int64_t run_id = claim.turn.run_id;
-  const std::optional<std::string> token = BeginAttempt(store_, run_id);
+  const std::optional<std::string> token =
+      launcher_.HasQueue() ? NewToken() : BeginAttempt(store_, run_id);
   if (!token) {
     // The room that it was given may serve another.
     woken_ = true;
@@ -158,6 +226,7 @@ void Dispatcher::Start(const Claim& claim) {
   }
   Job& job = jobs_[*token];
   job.claim = claim;
+  job.pending = launcher_.HasQueue();
   try {
     v1::ResourceSpec resources =
         store_.Read([&](Connection& db) { return LoadRun(db, run_id).run.spec().resources(); });
@@ -177,6 +246,7 @@ void Dispatcher::OnExit(const std::string& token, const WorkerExit& exit) {
   spdlog::debug("run {}: {}", job.run_id(), exit.description);
   const bool blameless = exit.terminated || job.preempted_by != 0;
   job.end = {blameless ? AttemptEnd::kInterrupted : AttemptEnd::kCrashed, exit.description};
+  if (exit.refused) job.end = {AttemptEnd::kFailed, exit.description};
   if (job.kill_reason) {
     job.end = {job.kill_reason->kind, job.kill_reason->message + ", so " + exit.description};
   }

@@ -33,8 +33,13 @@ class Dispatcher {
   void Wake();
   // Asks a run's worker to stop, or kills it.
   void Interrupt(int64_t run_id, bool now);
-  // Call for each message from a worker.
+  // Whether this is the token of a worker that was launched and has not ended.
+  bool HasWorker(std::string_view token);
+  // Call for each call from a worker. One that has waited in a cluster's queue begins its attempt.
+  void NoteArrival(const std::string& token);
+  // Call for each message from a worker, and once its stream has closed.
   void NoteProgress(const std::string& token);
+  void NoteDisconnect(const std::string& token);
   // Starts nothing more, and returns once every running job has stored a snapshot and is queued.
   void Drain();
 
@@ -48,6 +53,9 @@ class Dispatcher {
     int64_t run_id() const { return claim.turn.run_id; }
 
     Claim claim;
+    // Its worker has yet to call from a cluster. Till then the run is queued, and has no attempt.
+    bool pending = false;
+    std::string wait_reason;
     int64_t preempted_by = 0;
     Clock::time_point last_heard = Clock::now();
     std::optional<AttemptEnd> kill_reason;
@@ -57,6 +65,12 @@ class Dispatcher {
 
   void Loop();
   void RecordExits();
+  void RecordExit(const std::string& token, int64_t run_id, bool pending, const AttemptEnd& end);
+  void TendPending();
+  // Withdraws a pending job whose run has left the queue since, and returns whether it is gone.
+  bool WithdrawIfStale(Job& job);
+  // By way of a snapshot, unless it is pending.
+  static void AskToEnd(Job& job, const std::string& why);
   void KillStalled();
   std::vector<Grant> Grants() const;
   void FollowPolicy();

@@ -125,7 +125,12 @@ v1::ListQueueResponse ListQueue(Connection& db, const v1::ListQueueRequest& requ
     v1::QueueEntry& entry = *response.add_entries() = EntryOf(run, claim);
     entry.set_position(++position);
     const auto decision = std::ranges::find(survey.decisions, run.id(), &Decision::run_id);
-    if (decision != survey.decisions.end()) {
+    const auto is_its_job = [&](const Grant& grant) {
+      return grant.pending && grant.claim.turn.run_id == run.id();
+    };
+    if (std::ranges::any_of(grants, is_its_job)) {
+      entry.set_reason(Shortened(run.reason(), 200));
+    } else if (decision != survey.decisions.end()) {
       entry.set_reason(Explain(*decision, claim, capacity, used));
     } else {
       entry.set_reason(row.held ? ExplainHold(db, run) : "waits for its turn");

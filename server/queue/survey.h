@@ -16,6 +16,8 @@ struct Grant {
   std::string token;
   Claim claim;
   int64_t preempted_by = 0;
+  // The worker waits in a cluster's queue, and its run is still `queued` here.
+  bool pending = false;
 };
 
 // The policy's view of one moment, and its decisions on the front of the queue.

@@ -1,3 +1,5 @@
+#include <absl/cleanup/cleanup.h>
+
 #include "reprise/worker/v1/worker.grpc.pb.h"
 #include "server/rpc/edge.h"
 #include "server/rpc/services.h"
@@ -18,6 +20,7 @@ class WorkerService final : public worker::v1::WorkerService::Service, private B
                          grpc::ServerWriter<FetchWorkResponse>* writer) override {
     return Serve(*context, *request, [&] {
       const std::string token = TokenOf(*context);
+      dispatcher.NoteArrival(token);
       const std::shared_ptr<Task> task = tasks.Find(token);
       const Work work = task ? task->work() : PrepareAttempt(store, token, *request);
       FetchWorkResponse response;
@@ -44,6 +47,8 @@ class WorkerService final : public worker::v1::WorkerService::Service, private B
         while (reader->Read(&report)) task->Take(report);
         return;
       }
+      dispatcher.NoteArrival(token);
+      const absl::Cleanup disconnect = [&] { dispatcher.NoteDisconnect(token); };
       store.Read([&](Connection& db) { RequireLiveAttempt(db, token); });
       for (Recorder recorder(store, token); reader->Read(&report);) {
         dispatcher.NoteProgress(token);

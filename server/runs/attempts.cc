@@ -1,7 +1,6 @@
 #include "server/runs/attempts.h"
 
 #include "common/os/clock.h"
-#include "common/os/token.h"
 #include "common/rpc/protocol.h"
 #include "common/text/printable.h"
 #include "server/runs/held_snapshot.h"
@@ -62,6 +61,12 @@ Work GatherWork(Store& store, const std::string& token,
   return work;
 }
 
+// It may even have been collected.
+bool IsQueued(Connection& db, int64_t run_id) {
+  const std::optional<QueueRow> row = LoadQueueRow(db, run_id);
+  return row && row->state == v1::RUN_STATE_QUEUED;
+}
+
 struct Verdict {
   v1::RunState state;
   std::string reason;
@@ -86,16 +91,34 @@ Verdict Judge(const RunRecord& record, const AttemptEnd& end, int64_t snapshot_s
 
 }  // namespace
 
-std::optional<std::string> BeginAttempt(Store& store, int64_t run_id) {
+std::optional<std::string> BeginAttempt(Store& store, int64_t run_id, std::string token) {
   // Lazy: should a power cut undo this, the run is queued again, as it would be anyway.
   return store.Write(Commit::kLazy, [&](Connection& db) -> std::optional<std::string> {
     RunRecord record = LoadRun(db, run_id);
     if (record.run.state() != v1::RUN_STATE_QUEUED || !record.run.after().empty())
       return std::nullopt;
-    std::string token = NewToken();
     const AttemptId attempt = InsertAttempt(db, run_id, token);
     Transition(db, record, v1::RUN_STATE_RUNNING, fmt::format("attempt {}", attempt.number));
     return token;
+  });
+}
+
+void NoteWait(Store& store, int64_t run_id, const std::string& reason) {
+  store.Write(Commit::kLazy, [&](Connection& db) {
+    if (!IsQueued(db, run_id)) return;
+    RunRecord record = LoadRun(db, run_id);
+    if (record.run.reason() == PrintableLines(reason)) return;
+    record.run.set_reason(PrintableLines(reason));
+    SaveRun(db, record);
+    AppendLog(db, run_id, "queued: " + record.run.reason());
+  });
+}
+
+void FailQueued(Store& store, int64_t run_id, const std::string& reason) {
+  store.Write(Commit::kDurable, [&](Connection& db) {
+    if (!IsQueued(db, run_id)) return;
+    RunRecord record = LoadRun(db, run_id);
+    Transition(db, record, v1::RUN_STATE_FAILED, reason);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "common/os/token.h"
 #include "server/launch/work.h"
 #include "server/store/attempt_table.h"
 #include "server/store/store.h"
@@ -15,7 +16,13 @@ constexpr int64_t kMostFailures = 5;
 
 // Makes a queued run `running`, and returns its new attempt's token; nothing where it has left the
 // queue.
-std::optional<std::string> BeginAttempt(Store& store, int64_t run_id);
+std::optional<std::string> BeginAttempt(Store& store, int64_t run_id,
+                                        std::string token = NewToken());
+
+// For a run that stays queued while a cluster holds its job: why it waits, or why it never will
+// start. Neither touches a run that has left the queue.
+void NoteWait(Store& store, int64_t run_id, const std::string& reason);
+void FailQueued(Store& store, int64_t run_id, const std::string& reason);
 
 // Throws kUnauthenticated for the token of an attempt that has ended, or never was.
 AttemptId RequireLiveAttempt(Connection& db, const std::string& token);

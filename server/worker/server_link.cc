@@ -32,7 +32,10 @@ struct ServerLink::Calls {
 
 ServerLink::ServerLink(const std::string& address, std::string token)
     : calls_(std::make_unique<Calls>()), token_(std::move(token)) {
-  calls_->stub = worker::v1::WorkerService::NewStub(Dial(address, token_));
+  const std::shared_ptr<grpc::Channel> channel = Dial(address, token_);
+  // A moment's outage must not cost an allocation. Should it last, the first call says why.
+  if (!address.starts_with("unix:")) AwaitConnection(*channel);
+  calls_->stub = worker::v1::WorkerService::NewStub(channel);
   Identify(calls_->context, token_);
   calls_->reports = calls_->stub->ReportWork(&calls_->context, &calls_->acknowledgement);
 }
