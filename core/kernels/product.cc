@@ -185,12 +185,15 @@ void MultiplyRows(const Matrix& a, const Operand& b, const Matrix& out,
 void Multiply(Matrix a, Matrix b, Matrix out, const ProductOptions& options) {
   if (!a.transposed) return MultiplyRows(a, Operand(b), out, options);
   if (a.rows == 0 && !options.add) Fill(out, 0);
-  if (!a.ragged) return MultiplyWhole(Operand(a), Operand(b), out, options);
-  // oneDNN does not cut a long sum of odd shape to fit the cache.
+  // oneDNN does not cut a long sum to fit the cache where its shape is odd, nor under AVX2.
   constexpr int64_t kLongestSum = 256;
-  ForEachPiece(a, kLongestSum, [&](int64_t first, int64_t count) {
+  const bool cut = a.ragged || (a.rows > 2 * kLongestSum && BestIsa() == Isa::kAvx2);
+  if (!cut || b.transposed) return MultiplyWhole(Operand(a), Operand(b), out, options);
+  ForEachPiece(a.Ragged(), kLongestSum, [&](int64_t first, int64_t count) {
     MultiplyWhole(Operand(a.Rows(first, count)), Operand(b.Rows(first, count)), out,
-                  {.add = options.add || first > 0});
+                  {.add = options.add || first > 0,
+                   .bias = first == 0 ? options.bias : nullptr,
+                   .scale = options.scale});
   });
 }
 
@@ -211,7 +214,8 @@ void TransposeEach(const float* in, int64_t count, int64_t rows, int64_t cols, f
 }
 
 PackedMatrix::PackedMatrix(Matrix b) : shape_(b) {
-  if (!b.transposed && !UsesBf16() && b.rows * b.cols <= kCachedFloats) {
+  if (!b.transposed && !UsesBf16() && b.rows * b.cols <= kCachedFloats &&
+      BestIsa() == Isa::kAvx512) {
     // In the cache, plain rows serve as well, if each starts on a line and they share no set.
     if (b.stride % 16 == 0 && b.stride % 512 != 0) return;
     shape_.stride = ((b.cols + 15) / 16 | 1) * 16;

@@ -192,7 +192,7 @@ TEST(Kernels, TakeOverLibTorchsOwnProducts) {
       return random.Below(2) == 0 ? at::randn({batch, rows, cols + 3}).narrow(2, 0, cols)
                                   : at::randn({batch, cols, rows}).mT();
     };
-    const int64_t depth = random.Below(60);
+    const int64_t depth = random.Below(trial % 2 == 0 ? 60 : 1500);  // A long sum may be cut.
     const at::Tensor a = factor(1 + random.Below(60), depth);
     const at::Tensor b = factor(depth, 1 + random.Below(60));
     const at::Tensor c = factor(a.size(1), b.size(2));
