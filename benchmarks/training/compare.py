@@ -19,7 +19,7 @@ CHECKED_STEPS = 20
 TOLERANCE = 0.01
 # At the usual settings, rounding alone drives two correct runs apart within a few steps: a gradient
 # near 0 becomes a whole step, and one ReLU on the other side of 0 sets off others.
-CHECK = {"lr": 3e-5, "eps": 1e-3}
+CHECK = {"lr": 1e-5, "eps": 1e-3}
 TURN_SECONDS = 1.0
 # torch.compile leaves recurrent layers, sparse gradients and changing shapes to eager PyTorch.
 COMPILABLE = {"table", "mlp", "cnn", "utr"}
