@@ -1,7 +1,6 @@
 # With REPRISE_CUDA=1, these take the place of environment.yml's lines for the same packages.
 dependencies:
   - libtorch=2.10.*=cuda130_mkl*
-  - pytorch=2.10.*=cuda130_mkl*
   # LibTorch's CMake package looks for these.
   - cuda-nvcc=13.0
   - cuda-libraries-dev=13.0

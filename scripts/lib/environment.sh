@@ -57,14 +57,19 @@ install_environment() (
   installer=$(find_installer) || exit
   echo "Installing $(basename "$file") into $prefix" >&2
   rm -rf "$prefix"
-  "$installer" env create --yes --quiet --prefix "$prefix" --file "$file" >&2 || exit
+  # With --quiet, micromamba would not even say why it failed.
+  if ! "$installer" env create --yes --prefix "$prefix" --file "$file" >"$prefix.log" 2>&1; then
+    tail -n 40 "$prefix.log" >&2
+    exit 1
+  fi
   cp "$file" "$prefix/installed.yml"
 )
 
 # Prints environment.yml with the lines of packaging/cuda.yml in place of those for the same packages.
+# Python's PyTorch, which only tests and benchmarks use, is left out.
 cuda_packages() {
   awk -F '[ =]+' 'NR == FNR { if ($2 == "-") changed[$3] = $0; next }
-    !($3 in changed && $2 == "-"); END { for (name in changed) print changed[name] }' \
+    !($3 in changed || $3 == "pytorch"); END { for (name in changed) print changed[name] }' \
     "$root/packaging/cuda.yml" "$root/environment.yml"
 }
 
@@ -76,7 +81,7 @@ use_environment() {
     mkdir -p "$cache" && cuda_packages >"$file.$$" && mv "$file.$$" "$file"
   fi
   export REPRISE_PREFIX=$cache/env${REPRISE_CUDA:+-cuda}
-  install_environment "$file" "$REPRISE_PREFIX"
+  install_environment "$file" "$REPRISE_PREFIX" || return
   export PATH=$REPRISE_PREFIX/bin:$PATH
 }
 
@@ -92,3 +97,8 @@ build() (
   ninja -C "$folder" -j "$(nproc)" "$@" | sed -u -e '/^ninja: Entering/d' -e '/^ninja: no work/d' \
     -e '/Re-checking globbed/d' >&2
 )
+
+# run_tests FOLDER ARGUMENT...
+run_tests() {
+  ctest --test-dir "$root/$1" --output-on-failure --no-tests=error --parallel "$(nproc)" "${@:2}"
+}

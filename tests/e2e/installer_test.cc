@@ -11,14 +11,14 @@ using testing::HasSubstr;
 class Installer : public testing::Test {
  protected:
   Installer() {
-    // The mock's micromamba creates the prefix, as `env create --yes --quiet --prefix P` would.
+    // The mock's micromamba creates the prefix, as `env create --yes --prefix P` would.
     const std::string script = R"sh(
       mkdir "$1/tools" "$1/site" && cd "$1/site" || exit
       for tool in bash chmod cmp cp curl dirname basename flock head mkdir mktemp mv rm sha256sum uname; do
         ln -s "$(type -P $tool)" ../tools/ || exit
       done
       name=micromamba-linux-$(uname -m | sed s/x86_64/64/)
-      printf '#!/bin/sh\nmkdir "$6" && echo "$@" >"$6/arguments"\n' >"$name"
+      printf '#!/bin/sh\nmkdir "$5" && echo "$@" >"$5/arguments"\n' >"$name"
       sha256sum "$name" | head -c 64 >"$name.sha256")sh";
     EXPECT_EQ(Program({"bash", "-c", script, "bash", folder_.path()}).Wait().status, 0);
     site_.emplace(std::vector<std::string>{"python3", "-u", "-m", "http.server", "--bind",
