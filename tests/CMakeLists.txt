@@ -56,6 +56,6 @@ set_tests_properties(dashboard_test PROPERTIES ENVIRONMENT REPRISE_PROGRAM=$<TAR
 add_dependencies(tests reprise-gateway)
 
 # Only Clang has libFuzzer. Other builds know the file, so that it is linted.
-add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cc)
-target_link_libraries(fuzz_parsers PRIVATE reprise_server reprise_core reprise_data torch GTest::gmock)
+add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cc ../server/query/filter.cc)
+target_link_libraries(fuzz_parsers PRIVATE reprise_core reprise_data torch GTest::gmock)
 target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
