@@ -6,7 +6,7 @@ import statistics
 import sys
 from collections.abc import Callable, Iterator
 
-from benchmarks import exported, jobs, reading
+from benchmarks import exported, jobs, reading, remote
 from benchmarks.harness import Result, Skip
 from benchmarks.tracking import measure
 from benchmarks.training import compare
@@ -16,6 +16,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace], Iterator[Result]]] = {
     **exported.BENCHMARKS,
     **jobs.BENCHMARKS,
     **reading.BENCHMARKS,
+    "remote": remote.remote,
     "tracking": measure.tracking,
 }
 

@@ -1,3 +1,5 @@
+#include <absl/log/globals.h>
+
 #include <cstdlib>
 #include <map>
 
@@ -21,6 +23,8 @@ constexpr int kWrongUsage = 2;
 }
 
 [[noreturn]] void ClientMain(int argc, char** argv) {
+  // gRPC would tell of a failed handshake, which the error does too.
+  absl::SetMinLogLevel(absl::LogSeverityAtLeast::kWarning);
   CLI::App app("Trains models as queued jobs, records every run, and resumes any of them exactly.",
                "reprise");
   app.set_version_flag("--version", Version());

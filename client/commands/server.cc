@@ -91,8 +91,9 @@ class ServerCommand : public Command {
           "version  {}\nprocess  {}, since {}\nhome     {}\nsocket   {}\ncores    {}\nruns     {} "
           "running, {} queued\n",
           Printable(server.version()), server.process_id(), FormatTime(server.start_time_ms()),
-          Printable(server.home()), Printable(server.socket()), server.cores(),
-          server.running_runs(), server.queued_runs());
+          Printable(server.home()), Printable(server.socket()),
+          server.has_cores() ? std::to_string(server.cores()) : "Slurm's", server.running_runs(),
+          server.queued_runs());
       for (const std::string& folder : server.data_roots().folders()) {
         fmt::print("data     {}\n", Printable(folder));
       }

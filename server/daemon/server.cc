@@ -1,5 +1,6 @@
 #include "server/daemon/server.h"
 
+#include <absl/log/globals.h>
 #include <fcntl.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
@@ -39,6 +40,8 @@ void StartLogging(const Home& home, const ServerOptions& options) {
   logger->set_level(spdlog::level::from_str(options.log_level));
   logger->flush_on(spdlog::level::trace);
   spdlog::set_default_logger(logger);
+  // gRPC would print a line for each stranger's failed handshake, without bound.
+  absl::SetMinLogLevel(absl::LogSeverityAtLeast::kWarning);
 }
 
 // Threads inherit the mask, so these signals wait for sigwait.

@@ -230,14 +230,17 @@ TEST_F(OnSlurm, WhileTheControllerIsSilentRunsGoOnAndNoJobIsLeftOver) {
 
 TEST_F(OnSlurm, ARestartOfTheServerLeavesNoOrphan) {
   const std::string strangers = Shell("sbatch --parsable -p closed -J reprise-2 --wrap=true");
-  ServeOnSlurm();
+  ServeOnSlurm({"--contact-timeout", "3"});
   const std::string training = Submit({kEndless});
   const std::string pending = Submit({kPending});
   int64_t attempt = AwaitNext(training, 0);
   const std::string job = AwaitJob(pending);
   const pid_t worker = WorkerOf(training);
+  // As in a power cut: the worker is told nothing, and nobody is left to cancel it.
+  Network("del");
   KillServer();
   Await("the worker's end", [&] { return !IsAlive(worker); });
+  Network("replace");
   EXPECT_THAT(Cli({"list"}).err, HasSubstr("--executor slurm")) << "nothing may train here";
 
   ServeOnSlurm();

@@ -119,6 +119,24 @@ test("with no port asked for, a second dashboard finds its own, with its own tok
   assert.equal((await send(`${second.link.origin}/?token=${first.token}`, {})).status, 401);
 });
 
+test("it serves a remote server's runs, and keeps that server's token to itself", async () => {
+  await using lab = new Sandbox();
+  // This address stays on the machine, and has TLS all the same.
+  const printed = await lab.cli("server", "start", "--listen", "127.0.0.2:0");
+  const [, address = "", secret = ""] = /SERVER='(.+)' REPRISE_TOKEN=(.+)/.exec(printed) ?? [];
+  await lab.record({ name: "far-away" });
+  const ui = await sandbox.ui(undefined, { REPRISE_SERVER: address, REPRISE_TOKEN: secret });
+  const list = (key: string) =>
+    fetch(`${ui.link.origin}${API}/ListRuns`, {
+      method: "POST",
+      headers: { "content-type": "application/json", authorization: `Bearer ${key}` },
+      body: "{}",
+    });
+  assert.match(await (await list(ui.token)).text(), /far-away/);
+  assert.equal((await list(secret)).status, 401);
+  await assert.rejects(sandbox.ui(undefined, { REPRISE_SERVER: address }), /all of REPRISE_TOKEN/);
+});
+
 const skip = process.getuid?.() !== 0 && "only root can act as another user";
 test("another user finds the token nowhere, and is refused", { skip }, () => {
   const script = `cat /proc/$1/cmdline /proc/$1/environ; grep -r '' "$2"

@@ -52,8 +52,8 @@ export class Sandbox {
   }
 
   /** Starts `reprise ui`, and with it the server. */
-  async ui(options = ["--port", "0"]) {
-    const child = spawn(PROGRAM, ["ui", ...options], { env: this.env });
+  async ui(options = ["--port", "0"], variables: Record<string, string> = {}) {
+    const child = spawn(PROGRAM, ["ui", ...options], { env: { ...this.env, ...variables } });
     const ended = once(child, "close");
     const close = async () => {
       child.kill();
