@@ -6,7 +6,7 @@ import statistics
 import sys
 from collections.abc import Callable, Iterator
 
-from benchmarks import exported, jobs, reading, remote
+from benchmarks import exported, jobs, reading, remote, sweeps
 from benchmarks.harness import Result, Skip
 from benchmarks.tracking import measure
 from benchmarks.training import compare
@@ -17,6 +17,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace], Iterator[Result]]] = {
     **jobs.BENCHMARKS,
     **reading.BENCHMARKS,
     "remote": remote.remote,
+    **sweeps.BENCHMARKS,
     "tracking": measure.tracking,
 }
 

@@ -43,6 +43,26 @@ CREATE TABLE dependents (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX dependents_by_run ON dependents (run_id);
 
+CREATE TABLE sweeps (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  request_id TEXT UNIQUE,
+  stopped INTEGER NOT NULL DEFAULT 0,
+  queue_time INTEGER NOT NULL DEFAULT 0,  -- Which a promoted trial takes.
+  record BLOB NOT NULL  -- reprise.v1.Sweep, without what follows from its trials.
+) STRICT;
+
+CREATE TABLE trials (
+  sweep_id INTEGER NOT NULL REFERENCES sweeps,
+  run_id INTEGER NOT NULL UNIQUE REFERENCES runs ON DELETE CASCADE,
+  record BLOB NOT NULL,  -- reprise.v1.Trial, without what its run holds.
+  PRIMARY KEY (sweep_id, run_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER trial_deleted AFTER DELETE ON trials BEGIN
+  DELETE FROM sweeps
+  WHERE id = old.sweep_id AND NOT EXISTS (SELECT 1 FROM trials WHERE sweep_id = old.sweep_id);
+END;
+
 CREATE TABLE tags (
   run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
   tag TEXT NOT NULL,

@@ -14,7 +14,7 @@ file(CONFIGURE OUTPUT migrations.inc CONTENT "@migrations@" @ONLY)
 
 # The server without its gRPC surface.
 add_library(reprise_server STATIC)
-reprise_sources(reprise_server db store runs query queue launch)
+reprise_sources(reprise_server db store runs query queue sweeps launch)
 target_include_directories(reprise_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(reprise_server PRIVATE REPRISE_HAS_CUDA=$<TARGET_EXISTS:torch_cuda>)
 target_link_libraries(reprise_server PUBLIC reprise_common spdlog::spdlog

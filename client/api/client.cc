@@ -223,20 +223,6 @@ std::vector<v1::SnapshotInfo> Client::ListSnapshots(const std::string& run) {
   return snapshots;
 }
 
-v1::ListQueueResponse Client::ListQueue(int64_t limit) {
-  v1::ListQueueResponse all;
-  v1::ListQueueRequest request;
-  int64_t left = limit == 0 ? std::numeric_limits<int64_t>::max() : limit;
-  do {
-    request.set_page_size(static_cast<int>(std::min(left, kPageSize)));
-    all.clear_next_page_token();
-    all.MergeFrom(session_->Call(&Stub::ListQueue, request));
-    left -= request.page_size();
-    request.set_page_token(all.next_page_token());
-  } while (left > 0 && !request.page_token().empty());
-  return all;
-}
-
 void Client::ReadMetrics(const v1::ReadMetricsRequest& request, Sink<v1::Series> take) {
   session_->Stream(&Stub::ReadMetrics, request, Patience::kBrief,
                    [&](const v1::ReadMetricsResponse& part) { take(part.series()); });

@@ -82,6 +82,18 @@ class Client {
   // Stops at `limit` queued runs, unless that is 0.
   v1::ListQueueResponse ListQueue(int64_t limit);
 
+  // Fills in an empty request id.
+  v1::Sweep CreateSweep(v1::CreateSweepRequest request);
+  v1::PreviewSweepResponse PreviewSweep(const v1::SweepPlan& plan);
+  // With the leaderboard's first `limit` trials, or all where that is 0.
+  v1::GetSweepResponse GetSweep(int64_t sweep, int64_t limit = 0);
+  // Passes the same at each change, across reconnects, and returns the last, once it is at rest.
+  v1::GetSweepResponse WatchSweep(int64_t sweep, int limit, Sink<v1::GetSweepResponse> take);
+  std::vector<v1::Sweep> ListSweeps(int64_t limit = 0);
+  v1::Sweep StopSweep(int64_t sweep, bool now = false);
+  v1::Sweep ResumeSweep(int64_t sweep);
+  v1::Sweep UpdateSweep(const v1::UpdateSweepRequest& request);
+
   void ReadMetrics(const v1::ReadMetricsRequest& request, Sink<v1::Series> take);
 
   struct Download {

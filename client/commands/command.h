@@ -62,6 +62,7 @@ std::unique_ptr<Command> MakeWait();
 std::unique_ptr<Command> MakeStop();
 std::unique_ptr<Command> MakeResume();
 std::unique_ptr<Command> MakeFork();
+std::unique_ptr<Command> MakeSweep();
 std::unique_ptr<Command> MakeQueue();
 std::unique_ptr<Command> MakePriority();
 std::unique_ptr<Command> MakeList();

@@ -2,6 +2,10 @@
 
 #include <filesystem>
 
+#include "common/text/printable.h"
+#include "core/base/error.h"
+#include "core/data/infer/notes.h"
+#include "core/spec/files.h"
 #include "core/spec/load.h"
 
 namespace reprise {
@@ -46,6 +50,23 @@ std::string InferenceOptions::Infer(Client& client, const std::string& data,
                                            : v1::Head::TASK_CLASSIFICATION);
   }
   return client.InferSpec(request);
+}
+
+v1::JobSpec InferenceOptions::Load(Client& client, const std::string& file,
+                                   std::vector<std::string> overrides) const {
+  if (given()) {
+    const std::string yaml = Infer(client, file, overrides);
+    for (const std::string_view note : NotesOfInferredSpec(yaml)) {
+      fmt::print(stderr, "{}\n", Printable(note));
+    }
+    return ParseSpec(yaml, overrides);
+  }
+  const std::filesystem::path extension = WithoutGzip(file).extension();
+  const bool other_format = FormatOf({}, file) != v1::DataSpec::FORMAT_CSV && extension != ".json";
+  if (other_format || extension == ".csv" || extension == ".tsv") {
+    throw Invalid("{} is data, not a spec; add --target COLUMN to infer one from it", file);
+  }
+  return LoadSpec(file, overrides);
 }
 
 void SubjectOptions::Declare(CLI::App& verb) {

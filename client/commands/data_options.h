@@ -9,7 +9,7 @@
 
 namespace reprise {
 
-// `DATA --target COLUMN [--task TASK]`, for `init` and `submit`.
+// `DATA --target COLUMN [--task TASK]`, for `init`, `submit` and `sweep`.
 class InferenceOptions {
  public:
   CLI::Option* Declare(CLI::App& verb);
@@ -19,6 +19,10 @@ class InferenceOptions {
   // `model.exported`, since the rest of the spec follows from them.
   std::string Infer(Client& client, const std::string& data,
                     std::vector<std::string>& overrides) const;
+
+  // The spec in the file; or with a target, the one inferred from it.
+  v1::JobSpec Load(Client& client, const std::string& file,
+                   std::vector<std::string> overrides) const;
 
  private:
   std::string target_;

@@ -15,6 +15,9 @@ int Follow(Client& client, int64_t run_id, v1::WatchRunRequest request,
 // The same, with the view for people.
 int FollowProgress(Client& client, int64_t run_id, std::FILE* lines, int64_t cursor = 0);
 
+// The same for a sweep, as its leaderboard.
+int FollowSweep(Client& client, int64_t sweep_id, std::FILE* lines, bool json = false);
+
 // Prints a new run's id, and follows it if asked.
 int Announce(Client& client, const v1::Run& run, bool follow);
 

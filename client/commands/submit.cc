@@ -1,13 +1,8 @@
-#include <filesystem>
+#include <fmt/format.h>
 
 #include "client/commands/data_options.h"
 #include "client/commands/follow.h"
 #include "client/output/results.h"
-#include "common/text/printable.h"
-#include "core/base/error.h"
-#include "core/data/infer/notes.h"
-#include "core/spec/files.h"
-#include "core/spec/load.h"
 
 namespace reprise {
 namespace {
@@ -37,7 +32,7 @@ class SubmitCommand : public Command {
   int Run() override {
     v1::SubmitRunRequest request;
     *request.mutable_placement() = placement_;
-    *request.mutable_spec() = Spec();
+    *request.mutable_spec() = inference_.Load(client(), spec_, overrides_);
     if (dry_run_) {
       const v1::DryRunReport report = client().DryRun(request.spec());
       fmt::print("{}", json_ ? ToJson(report) + "\n" : ToText(report));
@@ -47,23 +42,6 @@ class SubmitCommand : public Command {
   }
 
  private:
-  v1::JobSpec Spec() {
-    if (inference_.given()) {
-      const std::string yaml = inference_.Infer(client(), spec_, overrides_);
-      for (const std::string_view note : NotesOfInferredSpec(yaml)) {
-        fmt::print(stderr, "{}\n", Printable(note));
-      }
-      return ParseSpec(yaml, overrides_);
-    }
-    const std::filesystem::path extension = WithoutGzip(spec_).extension();
-    const bool other_format =
-        FormatOf({}, spec_) != v1::DataSpec::FORMAT_CSV && extension != ".json";
-    if (other_format || extension == ".csv" || extension == ".tsv") {
-      throw Invalid("{} is data, not a spec; add --target COLUMN to infer one from it", spec_);
-    }
-    return LoadSpec(spec_, overrides_);
-  }
-
   std::string spec_;
   InferenceOptions inference_;
   bool dry_run_ = false;

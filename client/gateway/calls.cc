@@ -94,6 +94,10 @@ std::map<std::string, Call> ExposedCalls() {
           {api + "StopRun", Relay(&Stub::StopRun)},
           {api + "DeleteRun", Relay(&Stub::DeleteRun)},
           {api + "RestoreRun", Relay(&Stub::RestoreRun)},
+          {api + "ListSweeps", Relay(&Stub::ListSweeps)},
+          {api + "GetSweep", Relay(&Stub::GetSweep)},
+          {api + "StopSweep", Relay(&Stub::StopSweep)},
+          {api + "ResumeSweep", Relay(&Stub::ResumeSweep)},
           {own + "PrintSpec", Own(PrintSpec)},
           {own + "Fork", Own(Fork)},
           {own + "Resume", Own(Resume)}};

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/output/format.h"
+#include "client/output/sweep_view.h"
 #include "common/text/run_state.h"
 #include "core/spec/print.h"
 
@@ -69,6 +70,49 @@ Json AttemptJson(const v1::Attempt& attempt) {
           {"build", attempt.build()},
           {"platform", attempt.plan().platform()},
           {"outcome", attempt.outcome()}};
+}
+
+Json TrialJson(const v1::SweepPlan& plan, const v1::Trial& trial) {
+  Json json = {{"trial", trial.number()}, {"parameters", Json::object()}};
+  for (int i = 0; i < trial.values_size(); ++i)
+    json["parameters"][plan.parameters(i).key()] = CellJson({}, trial.values(i));
+  if (!trial.has_run_id()) return json;
+  json.update({{"id", trial.run_id()},
+               {"rank", trial.has_rank() ? Json(trial.rank()) : Json()},
+               {"state", TrialState(trial)},
+               {"step", trial.step()},
+               {"value", trial.has_value() ? Number(trial.value()) : Json()},
+               {"rung_values", Json::array()}});
+  for (const double value : trial.rung_values()) json["rung_values"].push_back(Number(value));
+  return json;
+}
+
+Json SweepJson(const v1::Sweep& sweep) {
+  const v1::SweepPlan& plan = sweep.plan();
+  const v1::Sweep::Counts& counts = sweep.counts();
+  Json json = {{"id", sweep.id()},
+               {"name", sweep.name()},
+               {"state", StateName(sweep.state())},
+               {"metric", plan.metric()},
+               {"parameters", Json::object()},
+               {"seed", plan.seed()},
+               {"asha", nullptr},
+               {"counts",
+                {{"queued", counts.queued()},
+                 {"running", counts.running()},
+                 {"paused", counts.paused()},
+                 {"stopped", counts.stopped()},
+                 {"succeeded", counts.succeeded()},
+                 {"failed", counts.failed()}}},
+               {"steps", sweep.steps()},
+               {"saved_steps", sweep.saved_steps()},
+               {"best", sweep.has_best() ? TrialJson(plan, sweep.best()) : Json()},
+               {"create_time", Seconds(sweep.create_time_ms())}};
+  for (const v1::SweepParameter& parameter : plan.parameters())
+    json["parameters"][parameter.key()] = parameter.values();
+  if (plan.has_asha())
+    json["asha"] = {{"reduction", plan.asha().reduction()}, {"rungs", plan.asha().rungs()}};
+  return json;
 }
 
 }  // namespace
@@ -167,6 +211,20 @@ std::string ToJson(const v1::QueueEntry& entry) {
                {"gpu", entry.has_gpu() ? Json(entry.gpu()) : Json()},
                {"reason", entry.reason()},
                {"queue_time", Seconds(entry.queue_time_ms())}});
+}
+
+std::string ToJson(const v1::Sweep& sweep) { return Dump(SweepJson(sweep)); }
+
+std::string ToJson(const v1::GetSweepResponse& leaderboard) {
+  Json json = SweepJson(leaderboard.sweep());
+  Json& trials = json["trials"] = Json::array();
+  for (const v1::Trial& trial : leaderboard.trials())
+    trials.push_back(TrialJson(leaderboard.sweep().plan(), trial));
+  return Dump(json);
+}
+
+std::string ToJson(const v1::SweepPlan& plan, const v1::Trial& trial) {
+  return Dump(TrialJson(plan, trial));
 }
 
 std::string JsonNumber(double value) { return Dump(Number(value)); }

@@ -16,6 +16,9 @@ std::string ToJson(const v1::SnapshotInfo& snapshot);
 std::string ToJson(const v1::Event& event);
 std::string ToJson(const v1::GetServerResponse& server);
 std::string ToJson(const v1::QueueEntry& entry);
+std::string ToJson(const v1::Sweep& sweep);
+std::string ToJson(const v1::GetSweepResponse& leaderboard);
+std::string ToJson(const v1::SweepPlan& plan, const v1::Trial& trial);
 std::string ToJson(const v1::Key& key);
 std::string ToJson(const v1::CheckStoreResponse& report);
 // An object with `id` and a member for each column, which is null where the run has no value.

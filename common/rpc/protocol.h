@@ -24,6 +24,10 @@ constexpr const char* kServerVariable = "REPRISE_SERVER";
 constexpr double kContactSeconds = 60;
 constexpr const char* kContactVariable = "REPRISE_CONTACT_TIMEOUT";
 
+// Where this is set instead, the worker's program is a nursery; see server/launch/nursery.h.
+constexpr const char* kNurseryVariable = "REPRISE_NURSERY";
+constexpr int kNurseryIdleMs = 5000;
+
 // The names of a worker's inputs.
 constexpr const char* kSnapshotInput = "snapshot";
 constexpr const char* kBestInput = "best";

@@ -87,7 +87,8 @@ YAML::Node OverrideValue(const std::string& value, const SpecField* field,
   return plain_text ? YAML::Node(value) : ParseYaml(value, source);
 }
 
-void ApplyOverride(v1::JobSpec& spec, const std::string& text, Origins& origins) {
+void ApplyOverride(v1::JobSpec& spec, const std::string& text, const std::filesystem::path& folder,
+                   Origins& origins) {
   const size_t equals = text.find('=');
   if (equals == std::string::npos || equals + 1 == text.size()) {
     throw Invalid("{} is not of the form key=value; key=null clears a key", Quoted(text));
@@ -96,7 +97,7 @@ void ApplyOverride(v1::JobSpec& spec, const std::string& text, Origins& origins)
   const std::vector<std::string> parts = absl::StrSplit(text.substr(0, equals), '.');
   const std::string value = text.substr(equals + 1);
   Origins own{{"", source}};
-  YamlReader reader(source, /*numbered=*/false, std::filesystem::current_path(), own);
+  YamlReader reader(source, /*numbered=*/false, folder, own);
   std::string key;
   Locating(own, [&] {
     Message* message = &spec;
@@ -132,7 +133,8 @@ v1::JobSpec ReadSpec(const std::string& yaml, const std::filesystem::path& file,
                     origins);
   Locating(origins, [&] {
     reader.ReadMessage(ParseYaml(yaml, file), spec, "");
-    for (const std::string& text : overrides) ApplyOverride(spec, text, origins);
+    for (const std::string& text : overrides)
+      ApplyOverride(spec, text, std::filesystem::current_path(), origins);
     if (!spec.has_name()) spec.set_name(file.stem().string());
     CheckInputFiles(Resolve(spec, /*cores=*/1));
   });
@@ -149,9 +151,10 @@ v1::JobSpec ParseSpec(const std::string& yaml, std::span<const std::string> over
   return ReadSpec(yaml, "spec", overrides);
 }
 
-void ApplyOverrides(v1::JobSpec& spec, std::span<const std::string> overrides) {
+void ApplyOverrides(v1::JobSpec& spec, std::span<const std::string> overrides,
+                    const std::filesystem::path& folder) {
   Origins origins;
-  for (const std::string& text : overrides) ApplyOverride(spec, text, origins);
+  for (const std::string& text : overrides) ApplyOverride(spec, text, folder, origins);
 }
 
 }  // namespace reprise

@@ -17,7 +17,9 @@ v1::JobSpec LoadSpec(const std::filesystem::path& file, std::span<const std::str
 // The same for YAML in memory, with paths from the working folder.
 v1::JobSpec ParseSpec(const std::string& yaml, std::span<const std::string> overrides = {});
 
-// Applies `key=value` overrides to a stored spec, for a resume or a fork.
-void ApplyOverrides(v1::JobSpec& spec, std::span<const std::string> overrides);
+// Applies `key=value` overrides to a stored spec, for a resume, a fork or a trial. Paths start from
+// the folder.
+void ApplyOverrides(v1::JobSpec& spec, std::span<const std::string> overrides,
+                    const std::filesystem::path& folder = std::filesystem::current_path());
 
 }  // namespace reprise

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "core/base/data_roots.h"
 #include "core/base/text.h"
 
 namespace reprise {
@@ -168,6 +169,8 @@ std::string YamlReader::ReadText(const YAML::Node& node, const SpecField* field,
   if (!RuleOf(field).path()) return text;
   const char* home = std::getenv("HOME");
   if (text.starts_with("~/") && home != nullptr) return home + text.substr(1);
+  // A server reads a sweep's values, and must not tell a remote client where a link leads.
+  RequireAllowed(folder_ / text);
   return std::filesystem::weakly_canonical(folder_ / text);
 }
 

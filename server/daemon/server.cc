@@ -22,6 +22,7 @@
 #include "server/rpc/edge.h"
 #include "server/rpc/services.h"
 #include "server/runs/placement.h"
+#include "server/sweeps/sweeps.h"
 
 namespace reprise {
 namespace {
@@ -100,6 +101,7 @@ void RunServer(const ServerOptions& options) {
 
   Store store(home.database());
   store.AddFollowUp(SettleDependents);
+  store.AddFollowUp(SettleTrial);
   LocalLauncher launcher(SiblingProgram("reprise-worker"), home.folder());
   const auto slurm = ChooseExecutor(home, options.executor, options.slurm);
   Dispatcher dispatcher(store, slurm ? static_cast<Launcher&>(*slurm) : launcher, options.queue);

@@ -58,15 +58,18 @@ LocalLauncher::LocalLauncher(std::filesystem::path program, const std::filesyste
 std::unique_ptr<WorkerProcess> LocalLauncher::Launch(const LaunchRequest& request,
                                                      std::function<void(WorkerExit)> on_exit) {
   std::vector<std::string> environment = environment_;
-  environment.push_back(fmt::format("{}={}", kWorkerTokenVariable, request.token));
   if (request.gpu || (request.resources.has_gpus() && request.resources.gpus() == 0)) {
     const std::string prefix = fmt::format("{}=", kGpusVariable);
     std::erase_if(environment, [&](const std::string& entry) { return entry.starts_with(prefix); });
     environment.push_back(prefix + (request.gpu ? GpuName(*request.gpu) : ""));
   }
   Pipe output;
-  const pid_t pid =
-      Spawn({program_}, std::move(environment), output.writer.get(), output.writer.get());
+  const bool on_cpu = request.run_id != 0 && !request.gpu;
+  pid_t pid = on_cpu ? nursery_.Fork(environment, request.token, output.writer).value_or(0) : 0;
+  if (pid == 0) {
+    environment.push_back(fmt::format("{}={}", kWorkerTokenVariable, request.token));
+    pid = Spawn({program_}, std::move(environment), output.writer.get(), output.writer.get());
+  }
   return std::make_unique<ChildProcess>(pid, std::move(output.reader), std::move(on_exit));
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "server/launch/launcher.h"
+#include "server/launch/nursery.h"
 
 namespace reprise {
 
@@ -19,6 +20,7 @@ class LocalLauncher : public Launcher {
  private:
   std::filesystem::path program_;
   std::vector<std::string> environment_;
+  Nursery nursery_{program_};
 };
 
 }  // namespace reprise

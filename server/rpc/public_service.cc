@@ -11,6 +11,7 @@
 #include "server/query/answers.h"
 #include "server/rpc/edge.h"
 #include "server/rpc/services.h"
+#include "server/rpc/sweep_calls.h"
 #include "server/runs/control.h"
 #include "server/runs/describe.h"
 #include "server/runs/held_snapshot.h"
@@ -56,9 +57,9 @@ void ParseOutput(const std::string& output, google::protobuf::Message& result) {
     throw Error(Code::kInternal, "a worker's result is malformed");
 }
 
-class PublicService final : public v1::RepriseService::Service, private Backend {
+class PublicService final : public SweepCalls {
  public:
-  explicit PublicService(Backend backend) : Backend(backend) {}
+  using SweepCalls::SweepCalls;
 
   Status SubmitRun(ServerContext* context, const v1::SubmitRunRequest* request,
                    v1::SubmitRunResponse* response) override {

@@ -2,6 +2,7 @@
 
 #include "common/os/clock.h"
 #include "common/rpc/protocol.h"
+#include "common/rpc/rung.h"
 #include "common/text/printable.h"
 #include "server/runs/held_snapshot.h"
 #include "server/runs/input_files.h"
@@ -25,6 +26,7 @@ Work GatherWork(Store& store, const std::string& token,
   if (run.has_data_roots()) *work.assignment.mutable_data_roots() = run.data_roots();
   worker::v1::Training& training = *work.assignment.mutable_training();
   training.set_extensions(run.extensions());
+  if (run.trial().has_rung()) *training.mutable_pause() = run.trial().rung();
 
   const ResumePoint point = FindResumePoint(store, run.id(), record.resume_from);
   const int64_t parent = point.snapshot ? point.snapshot->info.attempt() : 0;
@@ -70,6 +72,7 @@ bool IsQueued(Connection& db, int64_t run_id) {
 struct Verdict {
   v1::RunState state;
   std::string reason;
+  bool pauses = false;
 };
 
 Verdict Judge(const RunRecord& record, const AttemptEnd& end, int64_t snapshot_step) {
@@ -83,6 +86,14 @@ Verdict Judge(const RunRecord& record, const AttemptEnd& end, int64_t snapshot_s
     }
     return {v1::RUN_STATE_STOPPED, reason};
   }
+  // However the worker ended, the snapshot says whether the trial has reached its rung.
+  if (IsAtRung(record.run, snapshot_step)) {
+    const v1::Membership& trial = record.run.trial();
+    return {v1::RUN_STATE_STOPPED,
+            fmt::format("paused at step {}, which is rung {} of sweep {}", snapshot_step,
+                        trial.rung().number(), trial.sweep_id()),
+            true};
+  }
   if (record.failures < kMostFailures) return {v1::RUN_STATE_QUEUED, end.message};
   return {v1::RUN_STATE_FAILED, fmt::format("{} attempts in a row ended without progress; in the "
                                             "last, {}",
@@ -90,6 +101,11 @@ Verdict Judge(const RunRecord& record, const AttemptEnd& end, int64_t snapshot_s
 }
 
 }  // namespace
+
+bool IsAtRung(const v1::Run& run, int64_t snapshot_step) {
+  return PauseStep(run.trial().rung(), run.spec().train(), run.plan().steps_per_epoch()) ==
+         snapshot_step;
+}
 
 std::optional<std::string> BeginAttempt(Store& store, int64_t run_id, std::string token) {
   // Lazy: should a power cut undo this, the run is queued again, as it would be anyway.
@@ -154,6 +170,7 @@ void EndAttempt(Store& store, const std::string& token, const AttemptEnd& end) {
     const std::optional<SnapshotRecord> last = snapshots.Latest();
     if (last && end.kind == AttemptEnd::kFinished) snapshots.MarkFinal(last->info.id());
     const Verdict verdict = Judge(record, end, last ? last->step() : 0);
+    if (verdict.pauses) record.run.mutable_trial()->set_paused(true);
     Transition(db, record, verdict.state, verdict.reason);
 
     v1::Attempt attempt = LoadAttempt(db, *id);

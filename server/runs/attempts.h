@@ -14,6 +14,9 @@ namespace reprise {
 // Attempts that crash in a row, without progress, before the run fails.
 constexpr int64_t kMostFailures = 5;
 
+// Whether a snapshot at this step is the one at which a trial pauses next.
+bool IsAtRung(const v1::Run& run, int64_t snapshot_step);
+
 // Makes a queued run `running`, and returns its new attempt's token; nothing where it has left the
 // queue.
 std::optional<std::string> BeginAttempt(Store& store, int64_t run_id,

@@ -19,15 +19,22 @@ v1::Run ChangeRun(Store& store, const std::string& reference, bool deleted,
   });
 }
 
+void RequestStop(Connection& db, RunRecord& record) {
+  RequireTrainedHere(record.run, "stopped");
+  if (record.run.state() == v1::RUN_STATE_QUEUED) {
+    Transition(db, record, v1::RUN_STATE_STOPPED, "on request, while queued");
+  } else if (record.run.state() == v1::RUN_STATE_RUNNING) {
+    Transition(db, record, v1::RUN_STATE_STOPPING, "on request");
+  } else if (record.run.trial().paused()) {
+    record.run.mutable_trial()->clear_paused();
+    record.run.set_reason("on request, while paused");
+    SaveRun(db, record);
+    AppendLog(db, record.run.id(), "stopped on request, so its sweep will not promote it");
+  }
+}
+
 v1::Run Stop(Store& store, const std::string& reference) {
-  return ChangeRun(store, reference, /*deleted=*/false, [](Connection& db, RunRecord& record) {
-    RequireTrainedHere(record.run, "stopped");
-    if (record.run.state() == v1::RUN_STATE_QUEUED) {
-      Transition(db, record, v1::RUN_STATE_STOPPED, "on request, while queued");
-    } else if (record.run.state() == v1::RUN_STATE_RUNNING) {
-      Transition(db, record, v1::RUN_STATE_STOPPING, "on request");
-    }
-  });
+  return ChangeRun(store, reference, /*deleted=*/false, RequestStop);
 }
 
 v1::Run Delete(Store& store, const std::string& reference) {

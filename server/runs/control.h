@@ -14,6 +14,8 @@ v1::Run ChangeRun(Store& store, const std::string& reference, bool deleted,
 
 // Records a stop, durably. Where the run is then `stopping`, the caller must tell its worker.
 v1::Run Stop(Store& store, const std::string& reference);
+// The same, inside a transaction.
+void RequestStop(Connection& db, RunRecord& record);
 
 v1::Run Delete(Store& store, const std::string& reference);
 v1::Run Restore(Store& store, const std::string& reference);

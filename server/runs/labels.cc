@@ -44,10 +44,7 @@ v1::UpdateRunResponse UpdateRun(Store& store, const v1::UpdateRunRequest& reques
     if (request.has_name()) run.set_name(request.name());
     if (request.has_experiment()) run.set_experiment(request.experiment());
     if (request.has_notes()) run.set_notes(request.notes());
-    if (request.has_priority()) {
-      SetPriority(run, request.priority());
-      AppendLog(db, run.id(), fmt::format("its priority is now {}", run.priority()));
-    }
+    if (request.has_priority()) ChangePriority(db, run, request.priority());
     const auto removed = std::ranges::remove_if(*run.mutable_tags(), [&](const std::string& tag) {
       return std::ranges::count(request.remove_tags(), tag) > 0;
     });
@@ -55,6 +52,7 @@ v1::UpdateRunResponse UpdateRun(Store& store, const v1::UpdateRunRequest& reques
     AddTags(run, request.add_tags());
     SaveRun(db, record);
     IndexTags(db, run);
+    if (request.has_priority() && !request.has_name() && !request.has_experiment()) return;
     // A resume that has read the run sees by the journal that it has changed.
     AppendLog(
         db, run.id(),

@@ -39,14 +39,19 @@ void Release(Connection& db, RunRecord& record, int64_t succeeded_id) {
   AppendLog(db, run.id(), fmt::format("run {}, for which it waited, has succeeded", succeeded_id));
 }
 
-}  // namespace
-
 void SetPriority(v1::Run& run, int64_t priority) {
   constexpr int64_t kHighest = 1'000'000;
   if (priority < -kHighest || priority > kHighest) {
     throw Invalid("a priority is from {} to {}", -kHighest, kHighest);
   }
   run.set_priority(priority);
+}
+
+}  // namespace
+
+void ChangePriority(Connection& db, v1::Run& run, int64_t priority) {
+  SetPriority(run, priority);
+  AppendLog(db, run.id(), fmt::format("its priority is now {}", priority));
 }
 
 void ApplyPlacement(Connection& db, v1::Run& run, const v1::Placement& placement, bool forget) {

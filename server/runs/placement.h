@@ -5,8 +5,9 @@
 
 namespace reprise {
 
-// Throws kInvalidArgument for one out of range.
-void SetPriority(v1::Run& run, int64_t priority);
+// Says so in the run's log, and leaves the saving to the caller. Throws kInvalidArgument for one
+// out of range.
+void ChangePriority(Connection& db, v1::Run& run, int64_t priority);
 
 // Gives a run that is about to be queued its priority, and the runs that it waits for. It goes on
 // waiting for those it had, unless it is to forget them. Throws where it could never start.

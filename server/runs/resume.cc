@@ -74,6 +74,11 @@ v1::ResumeRunResponse Resume(Store& store, const v1::ResumeRunRequest& request,
     StampInputs(run);
   }
 
+  if (run.has_trial()) {
+    // Whoever resumes one trial wants to see it end.
+    run.mutable_trial()->clear_rung();
+    run.mutable_trial()->clear_paused();
+  }
   record.queue_time_ms = NowMs();
   record.failures = 0;
   record.furthest_step = response.snapshot().summary().step();

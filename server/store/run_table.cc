@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "server/store/queue_table.h"
+#include "server/store/sweep_table.h"
 
 namespace reprise {
 namespace {
@@ -35,6 +36,7 @@ void SaveRun(Connection& db, const RunRecord& record) {
              Bytes{run.SerializeAsString()});
   IndexPlace(db, record);
   db.Touch(run.id());
+  if (run.has_trial()) db.Touch(SweepTopic(run.trial().sweep_id()));
 }
 
 RunRecord LoadRun(Connection& db, int64_t id) {

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "common/rpc/protocol.h"
+#include "common/rpc/rung.h"
 #include "common/text/printable.h"
 #include "core/apply/apply.h"
 #include "core/apply/dry_run.h"
@@ -21,17 +22,21 @@ std::atomic<bool> stop_requested = false;
 
 class Reporter : public Observer {
  public:
-  explicit Reporter(Outbox& outbox) : outbox_(outbox) {}
+  Reporter(const worker::v1::Assignment& assignment, Outbox& outbox)
+      : assignment_(assignment), outbox_(outbox) {}
 
   void OnStart(const v1::TrainingPlan& plan) override {
     // Until now there was nothing to save, so SIGTERM simply ended the process.
     std::signal(SIGTERM, [](int) { stop_requested = true; });
+    pause_step_ = PauseStep(assignment_.training().pause(), assignment_.spec().train(),
+                            plan.steps_per_epoch());
     ReportWorkRequest report;
     *report.mutable_started() = plan;
     outbox_.Add(std::move(report));
   }
 
   void OnMetric(std::string_view name, int64_t step, double value) override {
+    step_ = step;
     outbox_.AddPoint(name, step, value);
   }
 
@@ -50,10 +55,15 @@ class Reporter : public Observer {
 
   void OnSnapshots(std::vector<Snapshot> snapshots) override { outbox_.Add(std::move(snapshots)); }
 
-  bool StopRequested() override { return stop_requested.load(std::memory_order_relaxed); }
+  bool StopRequested() override {
+    return step_ == pause_step_ || stop_requested.load(std::memory_order_relaxed);
+  }
 
  private:
+  const worker::v1::Assignment& assignment_;
   Outbox& outbox_;
+  std::optional<int64_t> pause_step_;
+  int64_t step_ = 0;
 };
 
 Job JobOf(FetchedWork& work) {
@@ -74,7 +84,7 @@ Job JobOf(FetchedWork& work) {
 }
 
 Outcome RunTraining(FetchedWork& work, Outbox& outbox) {
-  Reporter reporter(outbox);
+  Reporter reporter(work.assignment, outbox);
   return Train(JobOf(work), reporter);
 }
 

@@ -10,6 +10,7 @@
 #include "common/rpc/protocol.h"
 #include "common/text/printable.h"
 #include "server/worker/assignments.h"
+#include "server/worker/forking.h"
 
 namespace reprise {
 namespace {
@@ -23,6 +24,7 @@ worker::v1::Ending FailedEnding(Code code, std::string_view message) {
 
 // The work's own failure is reported. A failure to report is thrown, and the server sees a crash.
 void WorkerMain() {
+  if (Variable(kNurseryVariable)) ForkWorkers();
   const std::optional<std::string> token = Variable(kWorkerTokenVariable);
   if (!token) throw Invalid("only reprise-server starts this program; use `reprise submit`");
   const std::optional<std::string> address = Variable(kServerVariable);

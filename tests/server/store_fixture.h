@@ -12,6 +12,7 @@
 #include "server/runs/history.h"
 #include "server/runs/placement.h"
 #include "server/runs/resume.h"
+#include "server/sweeps/sweeps.h"
 #include "tests/core/support/scratch.h"
 #include "tests/support/errors.h"
 #include "tests/support/property.h"
@@ -48,7 +49,10 @@ inline std::string BytesOf(Store& store, const BlobHold& blob) {
 // A real store, without a server around it.
 class StoreTest : public testing::Test {
  protected:
-  StoreTest() { store_.AddFollowUp(SettleDependents); }
+  StoreTest() {
+    store_.AddFollowUp(SettleDependents);
+    store_.AddFollowUp(SettleTrial);
+  }
 
   v1::Run RunNow(int64_t id) {
     return store_.Read([&](Connection& db) { return Describe(db, id); });

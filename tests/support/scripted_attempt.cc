@@ -8,6 +8,7 @@
 #include "common/os/clock.h"
 #include "common/rpc/protocol.h"
 #include "core/spec/load.h"
+#include "core/spec/resolve.h"
 #include "server/runs/submit.h"
 #include "tests/support/specs.h"
 
@@ -60,6 +61,7 @@ void ScriptedAttempt::Start(const std::string& platform) {
   ReportWorkRequest report;
   report.mutable_started()->set_start_step(start_step());
   report.mutable_started()->set_steps_per_epoch(10);
+  report.mutable_started()->set_total_steps(TotalSteps(work_.assignment.spec().train(), 10));
   report.mutable_started()->set_platform(platform);
   recorder_.Take(report);
 }

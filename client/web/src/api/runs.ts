@@ -5,9 +5,9 @@ import { type Run, RunState } from "./types.ts";
 /** The most runs that the server compares. */
 export const MOST_COMPARED = 100;
 
-export const stateOf = (run: Run) => RunState[run.state].toLowerCase();
+export const stateOf = (run: { state: RunState }) => RunState[run.state].toLowerCase();
 
-export const isLive = (run: Run) =>
+export const isLive = (run: { state: RunState }) =>
   [RunState.QUEUED, RunState.RUNNING, RunState.STOPPING].includes(run.state);
 
 /** Differs each time the run comes to rest, so what is cached under it is read once more. */

@@ -10,7 +10,7 @@ import { State, Tags } from "../parts/badges.tsx";
 import { Delete, Restore } from "../parts/deletion.tsx";
 import { Empty, Pending } from "../parts/notices.tsx";
 import { Tabs } from "../parts/Tabs.tsx";
-import { runPath } from "../shell/address.ts";
+import { runPath, sweepPath } from "../shell/address.ts";
 import { formatCount, formatTime } from "../text/format.ts";
 import { Edit, Fork, Resume, Stop } from "./actions.tsx";
 import { Attempts } from "./Attempts.tsx";
@@ -57,10 +57,17 @@ function Heading({ run }: { run: Run }) {
           {run.parent && (
             <>
               {" · forked from "}
-              <Link href={runPath(run.parent.runId)}>#{run.parent.runId}</Link> at step{" "}
-              {formatCount(run.parent.step)}
+              <Link href={runPath(run.parent.runId)}>#{run.parent.runId}</Link>
+              {run.parent.step > 0 && ` at step ${formatCount(run.parent.step)}`}
             </>
           )}
+          {run.trial && (
+            <>
+              {` · trial ${run.trial.number} of `}
+              <Link href={sweepPath(run.trial.sweepId)}>sweep #{run.trial.sweepId}</Link>
+            </>
+          )}
+          {run.priority !== 0n && ` · priority ${run.priority}`}
           {run.reason && !run.error && ` · ${stateOf(run)}: ${run.reason}`} <Tags tags={run.tags} />
         </p>
       </div>

@@ -7,6 +7,8 @@ import { ComparePage } from "../compare/ComparePage.tsx";
 import { ListPage } from "../list/ListPage.tsx";
 import { Empty } from "../parts/notices.tsx";
 import { RunPage } from "../run/RunPage.tsx";
+import { SweepList } from "../sweep/SweepList.tsx";
+import { SweepPage } from "../sweep/SweepPage.tsx";
 import { formatCount } from "../text/format.ts";
 import { switchTheme, useTheme } from "./theme.ts";
 
@@ -38,6 +40,7 @@ export function App() {
         </Link>
         <nav>
           <Link href="/">Runs</Link>
+<Link href="/sweeps">Sweeps</Link>
         </nav>
         {status && !error && (
           <span className="muted">
@@ -56,6 +59,8 @@ export function App() {
       <Switch>
         <Route path="/" component={ListPage} />
         <Route path="/runs/:id">{({ id }) => <RunPage key={id} id={id} />}</Route>
+<Route path="/sweeps" component={SweepList} />
+<Route path="/sweeps/:id">{({ id }) => <SweepPage key={id} id={id} />}</Route>
         <Route path="/compare" component={ComparePage} />
         <Route>
           <title>Reprise</title>

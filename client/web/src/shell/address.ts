@@ -26,5 +26,7 @@ export const toggled = (list: string[], item: string) =>
 
 export const runPath = (id: bigint | string) => `/runs/${id}`;
 
+export const sweepPath = (id: bigint) => `/sweeps/${id}`;
+
 /** The query that selects these runs, in the list or in a comparison. */
 export const selecting = (ids: string[]) => ids.map((id) => `run=${id}`).join("&");

@@ -1,0 +1,6 @@
+# What a researcher would otherwise write a sweep with.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - pytorch=*=cpu_mkl*
+  - numpy
+  - optuna

@@ -1,0 +1,120 @@
+#include "client/commands/sweep_verbs.h"
+
+#include <fmt/format.h>
+
+#include "client/commands/follow.h"
+#include "client/output/json.h"
+#include "client/output/sweep_view.h"
+#include "common/text/run_state.h"
+#include "core/base/error.h"
+
+namespace reprise {
+namespace {
+
+v1::Sweep AwaitRest(Client& client, int64_t sweep_id) {
+  v1::Sweep sweep = client.WatchSweep(sweep_id, 1, [](const auto&) {}).sweep();
+  fmt::print(stderr, "{}\n", DescribeProgress(sweep));
+  return sweep;
+}
+
+}  // namespace
+
+void SweepVerbs::Declare(CLI::App& sweep) {
+  sweep.require_subcommand(0, 1);
+  const auto add = [&](const char* name, const char* summary, Action action) -> CLI::App& {
+    CLI::App* verb = sweep.add_subcommand(name, summary)->footer("");
+    verb->callback([this, action] { action_ = action; });
+    if (action != &SweepVerbs::List)
+      verb->add_option("SWEEP", id_, "A sweep's id")->required()->type_name("");
+    return *verb;
+  };
+  CLI::App& list = add("list", "List the sweeps, newest first", &SweepVerbs::List);
+  AddLimit(list, limit_, "sweeps");
+  AddJsonOrCsv(list, json_, csv_);
+  CLI::App& show = add("show", "Print a sweep's leaderboard", &SweepVerbs::Show);
+  AddLimit(show, limit_, "trials");
+  AddJsonOrCsv(show, json_, csv_);
+  AddJson(add("watch", "Follow its leaderboard until it is at rest", &SweepVerbs::Watch), json_);
+  add("wait", "Block until it is at rest; exit with 0 only if it succeeded", &SweepVerbs::Wait);
+  add("stop", "Stop its trials, each with a snapshot", &SweepVerbs::Stop)
+      .add_flag("--now", now_, "Skip the snapshots");
+  add("resume", "Continue its stopped trials", &SweepVerbs::Resume)
+      .add_flag("-f,--follow", follow_, "Follow its leaderboard until it is at rest");
+  add("priority", "Change the priority of all its trials", &SweepVerbs::Prioritize)
+      .add_option("N", priority_, "A higher one goes first, and preempts a lower one")
+      ->required()
+      ->type_name("");
+  add("delete", "Delete all its trials", &SweepVerbs::Delete);
+}
+
+int SweepVerbs::List(Client& client) const {
+  const std::vector<v1::Sweep> sweeps =
+      client.ListSweeps(limit_.value_or(json_ || csv_ ? 0 : kDefaultRows));
+  if (json_) {
+    JsonArrayPrinter array;
+    for (const v1::Sweep& sweep : sweeps) array.Add(ToJson(sweep));
+    array.Finish();
+  } else if (csv_ || !sweeps.empty()) {
+    fmt::print("{}", csv_ ? SweepTable(sweeps).ToCsv() : SweepTable(sweeps).ToText());
+  } else {
+    fmt::print(stderr, "no sweeps yet; `reprise sweep --help` shows how to start one\n");
+  }
+  return 0;
+}
+
+int SweepVerbs::Show(Client& client) const {
+  const v1::GetSweepResponse now =
+      client.GetSweep(id_, limit_.value_or(json_ || csv_ ? 0 : kDefaultRows));
+  const Table table = LeaderboardTable(now.sweep(), now.trials());
+  if (json_ || csv_) {
+    fmt::print("{}", json_ ? ToJson(now) + "\n" : table.ToCsv());
+    return 0;
+  }
+  fmt::print("{}\n{}\n\n{}", DescribeProgress(now.sweep()), DescribePlan(now.sweep().plan()),
+             table.ToText());
+  std::fflush(stdout);
+  if (!limit_ && !now.next_page_token().empty())
+    fmt::print(stderr, "there are more trials; `--limit 0` lists all\n");
+  return 0;
+}
+
+int SweepVerbs::Watch(Client& client) const { return FollowSweep(client, id_, stdout, json_); }
+
+int SweepVerbs::Wait(Client& client) const {
+  return AwaitRest(client, id_).state() == v1::RUN_STATE_SUCCEEDED ? 0 : 1;
+}
+
+int SweepVerbs::Stop(Client& client) const {
+  client.StopSweep(id_, now_);
+  AwaitRest(client, id_);
+  return 0;
+}
+
+int SweepVerbs::Resume(Client& client) const {
+  fmt::print(stderr, "{}\n", DescribeProgress(client.ResumeSweep(id_)));
+  return follow_ ? FollowSweep(client, id_, stderr) : 0;
+}
+
+int SweepVerbs::Prioritize(Client& client) const {
+  v1::UpdateSweepRequest request;
+  request.set_sweep(id_);
+  request.set_priority(priority_);
+  client.UpdateSweep(request);
+  fmt::print(stderr, "the trials of sweep {} have priority {}\n", id_, priority_);
+  return 0;
+}
+
+int SweepVerbs::Delete(Client& client) const {
+  const v1::GetSweepResponse now = client.GetSweep(id_);
+  if (!AtRest(now.sweep().state())) {
+    throw Error(Code::kFailedPrecondition,
+                "sweep {0} is {1}, so it cannot be deleted; `reprise sweep stop {0}` stops it", id_,
+                StateName(now.sweep().state()));
+  }
+  for (const v1::Trial& trial : now.trials()) client.Delete(std::to_string(trial.run_id()));
+  fmt::print(stderr, "deleted {} trials; until `reprise gc`, `reprise restore` brings each back\n",
+             now.trials_size());
+  return 0;
+}
+
+}  // namespace reprise
