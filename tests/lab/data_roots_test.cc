@@ -139,6 +139,10 @@ TEST_F(RemoteData, EveryKeyAndCallThatNamesAFileIsHeld) {
     ExpectRefused({"submit", table_spec_, change});
     ExpectRefused({"submit", table_spec_, "--dry-run", change});
     ExpectRefused({"fork", "1", change});
+    const size_t equals = change.find('=');
+    ExpectRefused(
+        {"sweep", table_spec_,
+         fmt::format("{}=choice({})", change.substr(0, equals), change.substr(equals + 1))});
   }
   const std::string exported = "model.exported=" + outside;
   ExpectRefused({"submit", table_spec_, "model.trunk=null", exported});

@@ -6,10 +6,16 @@ const test = browserTests();
 
 const small = [example("quickstart"), "data.generator.spirals.rows=2000"];
 
-test("a sweep's page ranks its trials, and keeps their values as text", async ({ sandbox, page }) => {
+test("a sweep's page ranks its trials, and keeps their values as text", async ({
+  sandbox,
+  page,
+}) => {
   await page.getByRole("link", { name: "Sweeps" }).click();
   await sees(page, "No sweeps yet");
-  const varied = ["optimizer.lr=choice(1e-9,1e30,1e-2)", "experiment=choice(<script>alert(1)</script>)"];
+  const varied = [
+    "optimizer.lr=choice(1e-9,1e30,1e-2)",
+    "experiment=choice(<script>alert(1)</script>)",
+  ];
   await sandbox.cli("sweep", ...small, ...varied, "train.epochs=3", "--asha", "-f");
   await page.getByRole("link", { name: "quickstart" }).click();
   await showsNames(page, ["trial 3", "trial 1", "trial 2"]);

@@ -4,7 +4,15 @@ import { type Run, RunState } from "../api/types.ts";
 import { formatCount, formatDuration, formatNumber } from "../text/format.ts";
 import { headline } from "../text/metrics.ts";
 
-export function Figure({ name, note, children }: { name: string; note?: string; children: ReactNode }) {
+export function Figure({
+  name,
+  note,
+  children,
+}: {
+  name: string;
+  note?: string;
+  children: ReactNode;
+}) {
   return (
     <div>
       <dt className="clipped">{name}</dt>

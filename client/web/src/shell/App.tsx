@@ -40,7 +40,7 @@ export function App() {
         </Link>
         <nav>
           <Link href="/">Runs</Link>
-<Link href="/sweeps">Sweeps</Link>
+          <Link href="/sweeps">Sweeps</Link>
         </nav>
         {status && !error && (
           <span className="muted">
@@ -59,8 +59,8 @@ export function App() {
       <Switch>
         <Route path="/" component={ListPage} />
         <Route path="/runs/:id">{({ id }) => <RunPage key={id} id={id} />}</Route>
-<Route path="/sweeps" component={SweepList} />
-<Route path="/sweeps/:id">{({ id }) => <SweepPage key={id} id={id} />}</Route>
+        <Route path="/sweeps" component={SweepList} />
+        <Route path="/sweeps/:id">{({ id }) => <SweepPage key={id} id={id} />}</Route>
         <Route path="/compare" component={ComparePage} />
         <Route>
           <title>Reprise</title>

@@ -13,7 +13,8 @@ import { describeCounts } from "./text.ts";
 const Line = ({ sweep }: { sweep: Sweep }) => (
   <tr>
     <td>
-      <Link href={sweepPath(sweep.id)}>{sweep.name}</Link> <span className="muted">#{sweep.id}</span>
+      <Link href={sweepPath(sweep.id)}>{sweep.name}</Link>{" "}
+      <span className="muted">#{sweep.id}</span>
     </td>
     <td>
       <State name={stateOf(sweep)} />
@@ -68,7 +69,9 @@ export function SweepList() {
           </table>
         </div>
       )}
-      {data.nextPageToken && <Link href={`/sweeps?before=${data.nextPageToken}`}>Older sweeps</Link>}
+      {data.nextPageToken && (
+        <Link href={`/sweeps?before=${data.nextPageToken}`}>Older sweeps</Link>
+      )}
     </main>
   );
 }

@@ -36,7 +36,11 @@ function Heading({ sweep }: { sweep: Sweep }) {
       </div>
       <div className="toolbar">
         {isLive(sweep) && (
-          <Action label="Stop" title={`Stop sweep ${id}?`} perform={() => server.stopSweep({ sweep: id })}>
+          <Action
+            label="Stop"
+            title={`Stop sweep ${id}?`}
+            perform={() => server.stopSweep({ sweep: id })}
+          >
             <p>Each running trial stores a snapshot, from which it can be resumed exactly.</p>
           </Action>
         )}
@@ -118,7 +122,9 @@ export function SweepPage({ id }: { id: string }) {
       <Tabs
         panels={{
           leaderboard: <Leaderboard sweep={sweep} trials={trials} />,
-          "best curves": leaders.length > 0 && <Overlay ids={leaders.map(({ runId }) => String(runId))} />,
+          "best curves": leaders.length > 0 && (
+            <Overlay ids={leaders.map(({ runId }) => String(runId))} />
+          ),
           "parallel coordinates": <Parallel comparison={comparisonOf(sweep, trials)} />,
         }}
       />

@@ -18,6 +18,9 @@ export const describeCounts = (sweep: Sweep) =>
 export function describeMethod({ plan }: Sweep) {
   if (!plan?.asha) return "every trial trains to its end";
   const { reduction, rungs } = plan.asha;
-  const shares = Array.from({ length: Number(rungs) }, (_, i) => `1/${reduction ** (rungs - BigInt(i))}`);
+  const shares = Array.from(
+    { length: Number(rungs) },
+    (_, i) => `1/${reduction ** (rungs - BigInt(i))}`,
+  );
   return `1 in ${reduction} goes on at ${shares.join(", then ")} of the way`;
 }
