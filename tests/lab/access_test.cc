@@ -58,21 +58,21 @@ class Access : public Lab {
       for (const std::string& wrong :
            {std::string(), std::string("."), secret.substr(1), secret + "0",
             std::string(secret.size(), '0'), for_workers ? secret : workers}) {
-        EXPECT_EQ(CallOverTcp(method, wrong), Code::kUnauthenticated) << method << " " << wrong;
+        EXPECT_EQ(CallOverTcp(method, wrong), grpc::UNAUTHENTICATED) << method << " " << wrong;
       }
       if (for_workers) continue;
       EXPECT_THAT(CallOverTcp(method, secret),
-                  Not(testing::AnyOf(Code::kUnauthenticated, Code::kUnavailable)))
+                  Not(testing::AnyOf(grpc::UNAUTHENTICATED, grpc::UNAVAILABLE)))
           << method;
     }
-    EXPECT_EQ(CallOverTcp("/grpc.health.v1.Health/Check", ""), Code{});
+    EXPECT_EQ(CallOverTcp("/grpc.health.v1.Health/Check", ""), grpc::OK);
 
     const char* const fetch = "/reprise.worker.v1.WorkerService/FetchWork";
-    EXPECT_EQ(CallOverTcp(fetch, workers), Code{});
+    EXPECT_EQ(CallOverTcp(fetch, workers), grpc::OK);
     Ok({"stop", run});
     Ok({"resume", run});
     AwaitAttempt(run, 2);
-    EXPECT_EQ(CallOverTcp(fetch, workers), Code::kUnauthenticated) << "its attempt has ended";
+    EXPECT_EQ(CallOverTcp(fetch, workers), grpc::UNAUTHENTICATED) << "its attempt has ended";
   }
 };
 
@@ -117,12 +117,14 @@ TEST_F(Access, AClientSendsNoClearTextOffLoopback) {
   ASSERT_EQ(getsockname(listener.get(), reinterpret_cast<sockaddr*>(&address), &size), 0);
   ASSERT_EQ(listen(listener.get(), 1), 0);
   const auto first_byte_to = [&](const std::string& host) {
-    const auto client = std::async(std::launch::async, [&] {
+    auto client = std::async(std::launch::async, [&] {
       return RemoteWith(fmt::format("{}:{}", host, ntohs(address.sin_port)), "secret", {"list"});
     });
-    const Descriptor connection(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    Descriptor connection(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
     char byte = 0;
     EXPECT_EQ(read(connection.get(), &byte, 1), 1);
+    connection = Descriptor();
+    EXPECT_EQ(client.get().status, 1);
     return byte;
   };
   constexpr char kTlsHandshake = 22;
@@ -199,6 +201,8 @@ TEST_F(Access, EveryVerbWorksFromAfarOrSaysWhyNot) {
       {"pin", "1"},
       {"delete", "2"},
       {"restore", "2"},
+      {"queue"},
+      {"priority", "1", "5"},
       {"gc"},
       {"check"},
       {"server", "status"}};

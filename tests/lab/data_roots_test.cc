@@ -159,6 +159,18 @@ TEST_F(RemoteData, EveryKeyAndCallThatNamesAFileIsHeld) {
   ExpectRefused({"fork", owners});
 }
 
+TEST_F(RemoteData, ASweepsValuesAreHeldAndSoAreItsTrials) {
+  fs::create_symlink(out_ + "/table.csv", in_ + "/link.csv");
+  const auto sweep = [&](const std::string& file) {
+    return Remote(
+        {"sweep", table_spec_, fmt::format("data.train=choice({}/table.csv,{})", in_, file)});
+  };
+  EXPECT_THAT(sweep(out_ + "/table.csv").err, HasSubstr(kRefusal));
+  EXPECT_THAT(sweep(in_ + "/link.csv").err, HasSubstr(in_ + "/link.csv " + kRefusal));
+  ASSERT_EQ(sweep(folder_.Write("in/other.csv", TableCsv(50))).status, 0);
+  EXPECT_THAT(client_.Get("2").data_roots().folders(), testing::Contains(in_));
+}
+
 TEST_F(RemoteData, FilesThatAreReadBesideTheNamedOneAreHeld) {
   folder_.Write("in/train-images-idx3-ubyte", "");
   fs::create_symlink(out_ + "/table.csv", in_ + "/train-labels-idx1-ubyte");

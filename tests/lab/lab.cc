@@ -37,7 +37,7 @@ Finished Lab::RemoteWith(const std::string& address, const std::string& token,
       .Wait();
 }
 
-Code Lab::CallOverTcp(const std::string& method, const std::string& secret) const {
+grpc::StatusCode Lab::CallOverTcp(const std::string& method, const std::string& secret) const {
   using Empty = v1::GetServerRequest;
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(30));
@@ -49,7 +49,7 @@ Code Lab::CallOverTcp(const std::string& method, const std::string& secret) cons
   stream->WriteLast(Empty(), {});
   for (Empty reply; stream->Read(&reply);) {
   }
-  return static_cast<Code>(stream->Finish().error_code());
+  return stream->Finish().error_code();
 }
 
 std::optional<std::string> Lab::OwnAddress() { return Variable("LAB_ADDRESS"); }

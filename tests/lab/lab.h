@@ -1,6 +1,7 @@
 #pragma once
 
 #include <grpcpp/channel.h>
+#include <grpcpp/support/status.h>
 
 #include <memory>
 #include <optional>
@@ -23,7 +24,7 @@ class Lab : public Sandbox {
                       std::vector<std::string> arguments) const;
 
   // Calls any method over TCP with an empty request. All such calls share one connection.
-  Code CallOverTcp(const std::string& method, const std::string& secret) const;
+  grpc::StatusCode CallOverTcp(const std::string& method, const std::string& secret) const;
 
   // What tests/lab/run has set up: an address off loopback, and Slurm's folder.
   static std::optional<std::string> OwnAddress();

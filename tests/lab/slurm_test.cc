@@ -122,10 +122,23 @@ TEST_F(OnSlurm, ARunThatIsSignalledCancelledPreemptedAndCutOffEqualsAnUninterrup
         Network("replace");
         AwaitNext(run, attempt);
         EXPECT_EQ(CallOverTcp("/reprise.worker.v1.WorkerService/ReportWork", token),
-                  Code::kUnauthenticated);
+                  grpc::UNAUTHENTICATED);
       },
       "Slurm job");
   ExpectAsIfUninterrupted(run);
+}
+
+TEST_F(OnSlurm, ASweepFromARemoteClientCompletesAndItsWinnerEqualsALoneRun) {
+  ServeOnSlurm();
+  ASSERT_EQ(Remote({"sweep", spec_, "optimizer.lr=choice(1e-5,1e-4,1e-2)", "--asha"}).status, 0);
+  ASSERT_EQ(Remote({"sweep", "wait", "1"}).status, 0);
+  const v1::Run winner = client_.Get("3");
+  EXPECT_EQ(winner.state(), v1::RUN_STATE_SUCCEEDED);
+  EXPECT_EQ(winner.attempts_size(), 2) << "it paused at the rung";
+  EXPECT_TRUE(client_.Get("1").trial().paused());
+  EXPECT_GE(std::stoi(Shell("squeue --noheader --states=all --format=%j | grep -c ^reprise-3-")),
+            2);
+  ExpectTwins("3", Train());
 }
 
 TEST_F(OnSlurm, ANodeThatFreezesIsGivenUpAndItsWorkerChangesNothingWhenItWakes) {
