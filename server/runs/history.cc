@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/repeated.h"
 #include "server/runs/describe.h"
 #include "server/store/event_table.h"
 #include "server/store/metric_table.h"
@@ -17,10 +18,10 @@ constexpr int64_t kEventsAMessage = 1000;
 v1::PointBatch ReadPoints(Connection& db, int64_t run_id, int64_t first, int64_t last) {
   v1::PointBatch batch;
   const int count = static_cast<int>(last - first + 1);
-  batch.mutable_name_indexes()->resize(count, 0);
-  batch.mutable_steps()->resize(count, 0);
-  batch.mutable_values()->resize(count, 0);
-  batch.mutable_times_ms()->resize(count, 0);
+  AddCopies(batch.mutable_name_indexes(), count, 0);
+  AddCopies(batch.mutable_steps(), count, 0);
+  AddCopies(batch.mutable_values(), count, 0);
+  AddCopies(batch.mutable_times_ms(), count, 0);
   for (const SeriesInfo& series : LoadSeries(db, run_id)) {
     const std::vector<Block> blocks = ReadBlocks(db, run_id, series.name_id, first, last, count);
     for (const Block& block : blocks) {

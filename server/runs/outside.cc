@@ -2,6 +2,7 @@
 
 #include "common/os/clock.h"
 #include "common/text/run_state.h"
+#include "core/base/repeated.h"
 #include "core/base/text.h"
 #include "server/runs/control.h"
 #include "server/runs/describe.h"
@@ -56,7 +57,8 @@ void AddPoints(Connection& db, int64_t run_id, v1::PointBatch points) {
   };
   require_few(points.names_size());
   for (const std::string& name : points.names()) RequireLabel("a metric's name", name);
-  if (points.times_ms().empty()) points.mutable_times_ms()->resize(points.values_size(), NowMs());
+  if (points.times_ms().empty())
+    AddCopies(points.mutable_times_ms(), points.values_size(), NowMs());
   AppendPoints(db, {.run = run_id}, points);
   require_few(db.Integer("SELECT count(*) FROM series WHERE run_id = ?", run_id).value_or(0));
 }

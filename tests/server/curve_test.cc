@@ -2,6 +2,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/base/repeated.h"
 #include "server/query/answers.h"
 #include "server/runs/outside.h"
 #include "tests/server/store_fixture.h"
@@ -15,7 +16,7 @@ class Curves : public StoreTest {
     v1::OpenRunRequest request;
     v1::PointBatch& points = *request.mutable_log()->mutable_points();
     points.add_names("loss");
-    points.mutable_name_indexes()->resize(static_cast<int>(steps.size()), 0);
+    AddCopies(points.mutable_name_indexes(), std::ssize(steps), 0);
     points.mutable_steps()->Add(steps.begin(), steps.end());
     points.mutable_values()->Add(values.begin(), values.end());
     return OpenRun(store_, request).run().id();
