@@ -59,3 +59,7 @@ add_dependencies(tests reprise-gateway)
 add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cc ../server/query/filter.cc)
 target_link_libraries(fuzz_parsers PRIVATE reprise_core reprise_data torch GTest::gmock)
 target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
+
+add_test(NAME soak_test COMMAND python -m tests.soak.soak --kills 30
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(soak_test PROPERTIES ENVIRONMENT REPRISE_PROGRAM=$<TARGET_FILE:reprise>)
