@@ -182,7 +182,7 @@ Setting Dimension::Draw(Random random) const {
   } else {
     // Few enough digits to read and type again, and enough for thousands of values.
     const double narrowness = std::max(std::abs(low_), std::abs(high_)) / (high_ - low_);
-    const int digits = 4 + std::clamp(static_cast<int>(std::log10(narrowness) + 0.5), 0, 13);
+    const int digits = 4 + std::clamp(static_cast<int>(std::lround(std::log10(narrowness))), 0, 13);
     value = ParseNumber(fmt::format("{:.{}g}", value, digits)).value_or(value);
   }
   Setting setting;

@@ -36,11 +36,11 @@ std::vector<v1::JobSpec> SpecsOf(const v1::SweepPlan& plan) {
 TEST(Expanding, ValuesReadAsOverridesDo) {
   const Expansion sweep =
       Expand(PlanOf({"optimizer.lr=choice(1E-3)", "train.steps=choice(1e4)",
-                     R"(experiment=choice(no, 010, 'a, b''s', it's, "\",)"
-                     R"("))",
+                     R"x(experiment=choice(no, 010, 'a, b''s', it's, "\","))x",
                      "model.trunk=choice([{dense: 4}, relu])", "model.trunk.0.dense=range(5,6)"}),
              {});
   std::vector<std::string> experiments;
+  experiments.reserve(sweep.drafts.size());
   for (const RunRecord& draft : sweep.drafts) experiments.push_back(draft.run.experiment());
   EXPECT_THAT(experiments, ElementsAre("no", "010", "a, b's", "it's", "\","));
   const v1::JobSpec& spec = sweep.drafts[1].run.spec();
