@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from benchmarks import exported, jobs, reading, remote, sweeps
 from benchmarks.harness import Result, Skip
-from benchmarks.tracking import measure
+from benchmarks.tracking import measure, stock_client
 from benchmarks.training import compare
 
 BENCHMARKS: dict[str, Callable[[argparse.Namespace], Iterator[Result]]] = {
@@ -19,6 +19,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace], Iterator[Result]]] = {
     "remote": remote.remote,
     **sweeps.BENCHMARKS,
     "tracking": measure.tracking,
+    "mlflow": stock_client.stock_client,
 }
 
 

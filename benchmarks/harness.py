@@ -38,6 +38,13 @@ class Result:
         return self.ours / self.peer if self.unit.endswith("/s") else self.peer / self.ours
 
 
+@dataclass
+class Gateway:
+    process: subprocess.Popen[str]
+    url: str
+    token: str
+
+
 class Reprise:
     """The command line, on a store of its own."""
 
@@ -61,6 +68,22 @@ class Reprise:
         run = self("submit", file, *overrides).strip()
         self("wait", run)
         return run
+
+    @contextmanager
+    def ui(self, *options: object) -> Iterator[Gateway]:
+        command = [self.program, "ui", *map(str, options)]
+        pipe = subprocess.PIPE
+        with subprocess.Popen(
+            command, env=self.env, stdout=pipe, stderr=pipe, text=True
+        ) as process:
+            try:
+                assert process.stdout and process.stderr
+                if not process.stdout.readline():
+                    raise RuntimeError(process.stderr.read())
+                url, token = (process.stdout.readline().strip().split("=")[1] for _ in range(2))
+                yield Gateway(process, url, token)
+            finally:
+                process.terminate()
 
     def show(self, run: str) -> Any:
         return json.loads(self("show", run, "--json"))

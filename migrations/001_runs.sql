@@ -28,12 +28,30 @@ CREATE TABLE runs (
   create_time INTEGER,
   start_time INTEGER,
   end_time INTEGER,
+  report_time INTEGER NOT NULL DEFAULT 0,  -- When a run trained elsewhere was last heard from.
   notes TEXT
 ) STRICT;
 CREATE INDEX runs_by_name ON runs (name);
 CREATE INDEX runs_by_state ON runs (state, priority DESC, queue_time);
 CREATE INDEX runs_ready ON runs (gpus, priority DESC, queue_time) WHERE state = 1 AND NOT held;
 CREATE INDEX runs_by_deleted ON runs (deleted);
+CREATE INDEX runs_by_experiment ON runs (experiment);
+
+CREATE TABLE experiments (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  name TEXT NOT NULL UNIQUE,
+  deleted INTEGER NOT NULL DEFAULT 0,
+  create_time INTEGER NOT NULL DEFAULT (CAST(unixepoch('subsec') * 1000 AS INTEGER)),
+  record BLOB NOT NULL DEFAULT x''  -- reprise.v1.Experiment, for what has no column.
+) STRICT;
+INSERT INTO experiments (id, name) VALUES (0, 'default');
+
+CREATE TRIGGER run_placed AFTER UPDATE OF experiment, deleted ON runs
+WHEN new.experiment != old.experiment OR new.deleted < old.deleted BEGIN
+  INSERT INTO experiments (name) SELECT new.experiment
+    WHERE NOT EXISTS (SELECT 1 FROM experiments WHERE name = new.experiment);
+  UPDATE experiments SET deleted = 0 WHERE name = new.experiment AND deleted AND NOT new.deleted;
+END;
 
 -- The queued runs that wait for another's success.
 CREATE TABLE dependents (
@@ -80,9 +98,19 @@ CREATE TABLE settings (
   name_id INTEGER NOT NULL REFERENCES setting_names,
   run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
   value ANY NOT NULL,  -- A number or text.
+  spelling TEXT,  -- Of a number.
   PRIMARY KEY (name_id, run_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX settings_by_run ON settings (run_id);
+
+-- A copy of each keyed tag, and of each plain one with an empty value.
+CREATE TABLE keyed_tags (
+  name_id INTEGER NOT NULL REFERENCES setting_names,
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  value TEXT NOT NULL,
+  PRIMARY KEY (name_id, run_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX keyed_tags_by_run ON keyed_tags (run_id);
 
 CREATE TABLE run_details (
   run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
@@ -129,6 +157,8 @@ CREATE TABLE series (
   sum ANY,
   count INTEGER NOT NULL DEFAULT 0,
   non_finite INTEGER NOT NULL DEFAULT 0,
+  last_step INTEGER NOT NULL DEFAULT 0,
+  last_time INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (name_id, run_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX series_by_run ON series (run_id);
@@ -150,6 +180,7 @@ CREATE TABLE blocks (
   max REAL,
   sum ANY NOT NULL,
   last ANY NOT NULL,
+  max_time INTEGER NOT NULL,
   PRIMARY KEY (run_id, name_id, first_position)
 ) STRICT, WITHOUT ROWID;
 
@@ -206,6 +237,25 @@ CREATE TABLE run_inputs (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX run_inputs_by_blob ON run_inputs (blob_id);
 
+CREATE TABLE files (
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  path TEXT NOT NULL,
+  upload_id TEXT NOT NULL,
+  blob_id INTEGER NOT NULL REFERENCES blobs,
+  create_time INTEGER NOT NULL,
+  PRIMARY KEY (run_id, path)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX files_by_blob ON files (blob_id);
+
+-- Files whose last part has not come.
+CREATE TABLE uploads (
+  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  upload_id TEXT NOT NULL,
+  blob_id INTEGER NOT NULL UNIQUE REFERENCES blobs,
+  update_time INTEGER NOT NULL,
+  PRIMARY KEY (run_id, upload_id)
+) STRICT, WITHOUT ROWID;
+
 -- Blobs to which nothing may refer any longer, so that collecting need not look at all of them.
 CREATE TABLE doubtful_blobs (
   blob_id INTEGER PRIMARY KEY
@@ -218,5 +268,11 @@ CREATE TRIGGER snapshot_deleted AFTER DELETE ON snapshots BEGIN
   INSERT INTO doubtful_blobs VALUES (old.blob_id) ON CONFLICT DO NOTHING;
 END;
 CREATE TRIGGER run_input_deleted AFTER DELETE ON run_inputs BEGIN
+  INSERT INTO doubtful_blobs VALUES (old.blob_id) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER file_deleted AFTER DELETE ON files BEGIN
+  INSERT INTO doubtful_blobs VALUES (old.blob_id) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER upload_deleted AFTER DELETE ON uploads BEGIN
   INSERT INTO doubtful_blobs VALUES (old.blob_id) ON CONFLICT DO NOTHING;
 END;

@@ -17,6 +17,7 @@ reprise_proto_library(reprise_core_proto
 # The messages of the public API and of the worker protocol.
 reprise_proto_library(reprise_service_proto
   reprise/v1/run.proto reprise/v1/query.proto reprise/v1/outside.proto reprise/v1/service.proto
+  reprise/v1/experiment.proto reprise/v1/file.proto reprise/v1/search.proto
   reprise/v1/queue.proto reprise/v1/sweep.proto reprise/worker/v1/worker.proto)
 target_link_libraries(reprise_service_proto PUBLIC reprise_core_proto)
 

@@ -36,6 +36,10 @@ foreach(folder IN ITEMS pytorch examples tensorboard)
     ENVIRONMENT REPRISE_PROGRAM=$<TARGET_FILE:reprise> TIMEOUT 7200)
 endforeach()
 
+# The real MLflow client, against the gateway and against a real MLflow server.
+add_test(NAME mlflow_test COMMAND python -m tests.mlflow.run WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(mlflow_test PROPERTIES ENVIRONMENT REPRISE_PROGRAM=$<TARGET_FILE:reprise>)
+
 # The service's tests run the real programs, and seed stores through the server's own code.
 add_library(reprise_test_support STATIC)
 reprise_sources(reprise_test_support support)

@@ -3,54 +3,23 @@
 import json
 import os
 import random
-import socket
 import sqlite3
 import statistics
 import subprocess
 import sys
 import time
-import urllib.request
 import uuid
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 from mlflow import MlflowClient
 from mlflow.entities import Metric
 
+from benchmarks.peers.mlflow_server import MLFLOW, server
 from benchmarks.tracking.usage import resident_mb, seconds
 
 POINTS = 100_000
 RUNS = 2000
-MLFLOW = [sys.executable, "-m", "mlflow"]
-
-
-@contextmanager
-def server(database: Path) -> Iterator[tuple[str, int]]:
-    """With one worker and no job runner, which is its quickest start and its least memory."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
-    options = [f"--backend-store-uri=sqlite:///{database}", f"--port={port}", "--workers=1"]
-    env = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    quiet = subprocess.DEVNULL
-    command = [*MLFLOW, "server", "--host=127.0.0.1", *options]
-    process = subprocess.Popen(
-        command, env=env, stdout=quiet, stderr=quiet, cwd=database.parent, process_group=0
-    )
-    try:
-        while True:
-            try:
-                urllib.request.urlopen(f"{url}/health").close()
-                break
-            except OSError:
-                if process.poll() is not None:
-                    raise
-                time.sleep(0.02)
-        yield url, process.pid
-    finally:
-        os.killpg(process.pid, 15)
-        process.wait()
 
 
 def seed(database: Path) -> None:

@@ -142,14 +142,43 @@ v1::Run Client::Open(v1::OpenRunRequest request) {
 }
 
 void Client::Log(const v1::LogRunRequest& request) {
-  session_->Call(&Stub::LogRun, request,
-                 request.sequence() != 0 ? Patience::kBrief : Patience::kNone);
+  session_->Call(
+      &Stub::LogRun, request,
+      request.sequence() != 0 || request.log().unordered() ? Patience::kBrief : Patience::kNone);
 }
 
-v1::Run Client::End(const std::string& run, const v1::Outcome& outcome) {
+v1::Run Client::End(const std::string& run, const v1::Outcome& outcome, bool amend) {
   auto request = About<v1::EndRunRequest>(run);
   *request.mutable_outcome() = outcome;
+  request.set_amend(amend);
   return session_->Call(&Stub::EndRun, request).run();
+}
+
+v1::Run Client::Reopen(const std::string& run) {
+  return session_->Call(&Stub::ReopenRun, About<v1::ReopenRunRequest>(run)).run();
+}
+
+v1::SearchRunsResponse Client::Search(const v1::SearchRunsRequest& request) {
+  return session_->Call(&Stub::SearchRuns, request);
+}
+
+std::vector<v1::Experiment> Client::ListExperiments(v1::ListExperimentsRequest request) {
+  std::vector<v1::Experiment> experiments;
+  request.set_page_size(kPageSize);
+  do {
+    const v1::ListExperimentsResponse page = session_->Call(&Stub::ListExperiments, request);
+    experiments.insert(experiments.end(), page.experiments().begin(), page.experiments().end());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return experiments;
+}
+
+v1::Experiment Client::CreateExperiment(const v1::CreateExperimentRequest& request) {
+  return session_->Call(&Stub::CreateExperiment, request).experiment();
+}
+
+v1::Experiment Client::UpdateExperiment(const v1::UpdateExperimentRequest& request) {
+  return session_->Call(&Stub::UpdateExperiment, request).experiment();
 }
 
 v1::ImportRunsResponse Client::Import(v1::ImportRunsRequest request) {

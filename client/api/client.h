@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <istream>
 #include <memory>
 #include <string>
 
@@ -63,11 +64,41 @@ class Client {
   v1::ReadCurveResponse ReadCurve(const v1::ReadCurveRequest& request);
 
   // For runs trained elsewhere. Open and Import fill in empty request ids. Log tries again only
-  // where the request has a sequence number, without which points could be stored twice.
+  // where the request has a sequence number or is unordered, or points could be stored twice.
   v1::Run Open(v1::OpenRunRequest request);
   void Log(const v1::LogRunRequest& request);
-  v1::Run End(const std::string& run, const v1::Outcome& outcome = {});
+  v1::Run End(const std::string& run, const v1::Outcome& outcome = {}, bool amend = false);
+  v1::Run Reopen(const std::string& run);
   v1::ImportRunsResponse Import(v1::ImportRunsRequest request);
+
+  // One page.
+  v1::SearchRunsResponse Search(const v1::SearchRunsRequest& request);
+
+  // Writes a run's file in bounded memory. The file appears at Finish, and not at all without it.
+  class Upload {
+   public:
+    Upload(Client& client, const std::string& run, const std::string& path);
+    void Write(std::string_view bytes);
+    void Finish();
+
+   private:
+    void SendPart();
+
+    Client& client_;
+    v1::WriteFileRequest part_;
+  };
+  void WriteFile(const std::string& run, const std::string& path, std::istream& content);
+  // Passes the parts in order. Throws kAborted if the file is replaced meanwhile.
+  void ReadFile(const std::string& run, const std::string& path, Sink<std::string> take);
+  v1::ReadFileResponse ReadFilePart(const v1::ReadFileRequest& request);
+  std::vector<v1::FileInfo> ListFiles(const std::string& run, const std::string& path = "",
+                                      bool recursive = true);
+  void DeleteFiles(const std::string& run, const std::string& path);
+
+  // All pages.
+  std::vector<v1::Experiment> ListExperiments(v1::ListExperimentsRequest request = {});
+  v1::Experiment CreateExperiment(const v1::CreateExperimentRequest& request);
+  v1::Experiment UpdateExperiment(const v1::UpdateExperimentRequest& request);
 
   // Passes each response once, across reconnects, and returns the run once it is at rest.
   v1::Run Watch(v1::WatchRunRequest request, Sink<v1::WatchRunResponse> take);

@@ -12,7 +12,7 @@ class CheckCommand : public Command {
  public:
   CLI::App* Declare(CLI::App& app) override {
     CLI::App* verb =
-        AddVerb(app, "check", "Verify the database, the points and every snapshot's checksum",
+        AddVerb(app, "check", "Verify the database, the points and every snapshot and file",
                 "reprise check && reprise backup monday.db");
     AddJson(*verb, json_);
     return verb;
@@ -25,9 +25,10 @@ class CheckCommand : public Command {
       fmt::print("{}\n", ToJson(report));
     } else {
       for (const std::string& problem : report.problems()) fmt::print("{}\n", Printable(problem));
-      fmt::print("the store is {} (runs: {}, points: {}, snapshots: {})\n",
+      fmt::print("the store is {} (runs: {}, points: {}, snapshots: {}, files: {})\n",
                  sound ? "sound" : "damaged", FormatCount(report.runs()),
-                 FormatCount(report.points()), FormatCount(report.snapshots()));
+                 FormatCount(report.points()), FormatCount(report.snapshots()),
+                 FormatCount(report.files()));
     }
     return sound ? 0 : 1;
   }

@@ -72,6 +72,7 @@ std::unique_ptr<Command> MakeCompare();
 std::unique_ptr<Command> MakePlot();
 std::unique_ptr<Command> MakeMetrics();
 std::unique_ptr<Command> MakeCheckpoints();
+std::unique_ptr<Command> MakeFiles();
 std::unique_ptr<Command> MakeExport();
 std::unique_ptr<Command> MakePredict();
 std::unique_ptr<Command> MakeEvaluate();
@@ -88,5 +89,6 @@ std::unique_ptr<Command> MakeCheck();
 std::unique_ptr<Command> MakeServer();
 std::unique_ptr<Command> MakeCompletion();
 std::unique_ptr<Command> MakeUi();
+std::unique_ptr<Command> MakeImport();
 
 }  // namespace reprise

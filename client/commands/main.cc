@@ -34,12 +34,12 @@ constexpr int kWrongUsage = 2;
   std::vector<std::string> names;
   std::map<const CLI::App*, std::unique_ptr<Command>> commands;
   for (const auto make :
-       {MakeSubmit, MakeInit,    MakeWatch,    MakeLogs,      MakeWait,     MakeStop,
-        MakeResume, MakeFork,    MakeSweep,    MakeQueue,     MakePriority, MakeList,
-        MakeShow,   MakeKeys,    MakeCompare,  MakePlot,      MakeMetrics,  MakeCheckpoints,
-        MakeExport, MakePredict, MakeEvaluate, MakeGenerate,  MakeTag,      MakeNote,
-        MakeRename, MakePin,     MakeDelete,   MakeRestore,   MakeGc,       MakeBackup,
-        MakeCheck,  MakeServer,  MakeUi,       MakeCompletion}) {
+       {MakeSubmit, MakeInit,   MakeWatch,   MakeLogs,     MakeWait,     MakeStop,
+        MakeResume, MakeFork,   MakeSweep,   MakeQueue,    MakePriority, MakeList,
+        MakeShow,   MakeKeys,   MakeCompare, MakePlot,     MakeMetrics,  MakeCheckpoints,
+        MakeFiles,  MakeExport, MakePredict, MakeEvaluate, MakeGenerate, MakeTag,
+        MakeNote,   MakeRename, MakePin,     MakeDelete,   MakeRestore,  MakeGc,
+        MakeBackup, MakeCheck,  MakeServer,  MakeUi,       MakeImport,   MakeCompletion}) {
     std::unique_ptr<Command> command = make();
     const CLI::App* verb = command->Declare(app);
     names.push_back(verb->get_name());

@@ -18,11 +18,13 @@ namespace {
 // The losses of one run, or one loss of several, or else whatever the first has.
 std::vector<std::string> UsualMetrics(const std::vector<v1::Run>& runs) {
   std::vector<std::string> names;
-  for (const char* name : {"train/loss", "val/loss", "loss"}) {
+  for (const char* name : {"train/loss", "val/loss", "loss", "train_loss", "val_loss"}) {
     const auto has_it = [&](const v1::Run& run) { return run.metrics().contains(name); };
     if (std::ranges::any_of(runs, has_it)) names.emplace_back(name);
   }
-  if (runs.size() > 1 && std::ranges::count(names, "val/loss") > 0) return {"val/loss"};
+  const auto validated =
+      std::ranges::find_if(names, [](const std::string& name) { return name.starts_with("val"); });
+  if (runs.size() > 1 && validated != names.end()) return {*validated};
   if (!names.empty()) return names;
   if (runs[0].metrics().empty())
     throw Error(Code::kNotFound, "run {} has no points yet", runs[0].id());

@@ -8,6 +8,7 @@
 #include "client/output/snapshot_list.h"
 #include "common/text/printable.h"
 #include "common/text/run_state.h"
+#include "common/text/tags.h"
 #include "core/base/error.h"
 #include "core/spec/print.h"
 
@@ -22,7 +23,7 @@ void PrintOverview(const v1::Run& run) {
   const v1::TrainingPlan& plan = run.plan();
   PrintField("run", fmt::format("{}  {}", run.id(), Printable(run.name())));
   PrintField("experiment", Printable(run.experiment()));
-  PrintField("tags", Printable(fmt::format("{}", fmt::join(run.tags(), ", "))));
+  PrintField("tags", Printable(fmt::format("{}", fmt::join(ShownTags(run), ", "))));
   PrintField("notes", absl::StrReplaceAll(PrintableLines(run.notes()), {{"\n", "\n            "}}));
   PrintField("state", fmt::format("{}: {}", StateName(run.state()), PrintableLines(run.reason())));
   if (run.priority() != 0) PrintField("priority", std::to_string(run.priority()));
@@ -32,6 +33,12 @@ void PrintOverview(const v1::Run& run) {
                fmt::format("{}, as trial {}", run.trial().sweep_id(), run.trial().number()));
   }
   if (run.outside()) PrintField("progress", fmt::format("step {}, trained elsewhere", run.step()));
+  if (run.has_quiet_since_ms()) PrintField("quiet since", FormatTime(run.quiet_since_ms()));
+  for (const auto& [label, key] :
+       {std::pair("nested in", "mlflow.parentRunId"), std::pair("script", "mlflow.source.name"),
+        std::pair("commit", "mlflow.source.git.commit"), std::pair("user", "mlflow.user")}) {
+    if (run.keyed_tags().contains(key)) PrintField(label, Printable(run.keyed_tags().at(key)));
+  }
   if (run.has_plan()) {
     PrintField("progress",
                fmt::format("step {} of {}, epoch {}", run.step(), plan.total_steps(), run.epoch()));
@@ -80,6 +87,15 @@ void PrintForks(Client& client, const v1::Run& run) {
     PrintField("fork", fmt::format("run {} {} ({})", fork.id(), ForkPoint(fork.parent(), "from"),
                                    Printable(fork.name())));
   });
+}
+
+void PrintFiles(Client& client, const v1::Run& run) {
+  const std::vector<v1::FileInfo> files = client.ListFiles(std::to_string(run.id()));
+  int64_t bytes = 0;
+  for (const v1::FileInfo& file : files) bytes += file.size();
+  if (files.empty()) return;
+  PrintField("files", fmt::format("{} ({}); `reprise files {}` lists them",
+                                  FormatCount(std::ssize(files)), FormatBytes(bytes), run.id()));
 }
 
 Table ParameterTable(const v1::Run& run) {
@@ -135,6 +151,7 @@ class ShowCommand : public Command {
       PrintOverview(run);
       PrintAncestors(client(), run);
       PrintForks(client(), run);
+      PrintFiles(client(), run);
       if (!run.parameters().empty()) fmt::print("\n{}", ParameterTable(run).ToText());
       if (!run.metrics().empty()) fmt::print("\n{}", MetricTable(run).ToText());
       if (!run.attempts().empty()) fmt::print("\n{}", AttemptTable(run).ToText());

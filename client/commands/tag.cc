@@ -2,6 +2,7 @@
 
 #include "client/commands/command.h"
 #include "common/text/printable.h"
+#include "common/text/tags.h"
 
 namespace reprise {
 namespace {
@@ -26,7 +27,7 @@ class TagCommand : public Command {
     (remove_ ? request.mutable_remove_tags() : request.mutable_add_tags())
         ->Add(tags_.begin(), tags_.end());
     const v1::Run run = tags_.empty() ? client().Get(run_) : client().Update(request);
-    for (const std::string& tag : run.tags()) fmt::print("{}\n", Printable(tag));
+    for (const std::string& tag : ShownTags(run)) fmt::print("{}\n", Printable(tag));
     return 0;
   }
 

@@ -1,6 +1,5 @@
 #include "client/commands/command.h"
-#include "common/os/process.h"
-#include "core/base/error.h"
+#include "client/commands/gateway.h"
 
 namespace reprise {
 namespace {
@@ -8,27 +7,27 @@ namespace {
 class UiCommand : public Command {
  public:
   CLI::App* Declare(CLI::App& app) override {
-    CLI::App* verb = AddVerb(app, "ui", "Serve the dashboard on loopback, and print its link",
+    CLI::App* verb = AddVerb(app, "ui", "Serve the dashboard and the MLflow API on loopback",
                              "reprise ui\n"
                              "reprise ui --port 9000");
     verb->add_option("--port", port_,
-                     "The port, or 0 for any (default: 7377, or any if that is taken)")
+                     "The port, or 0 for any (default: the last one, at first 7377)")
         ->check(CLI::Range(0, 65535).description(""))
         ->type_name("N");
+    verb->add_flag("--new-token", new_token_,
+                   "Replace the token, which locks out earlier links and scripts");
     return verb;
   }
 
   int Run() override {
-    std::vector<std::string> arguments = {SiblingProgram("reprise-gateway")};
-    if (!std::filesystem::exists(arguments[0])) {
-      throw Error(Code::kNotFound, "{} is not built; `scripts/run ui` builds it", arguments[0]);
-    }
+    std::vector<std::string> arguments = {"serve", new_token_ ? "new" : "kept"};
     if (port_) arguments.push_back(std::to_string(*port_));
-    Exec(std::move(arguments));
+    ExecGateway(std::move(arguments));
   }
 
  private:
   std::optional<int> port_;
+  bool new_token_ = false;
 };
 
 }  // namespace

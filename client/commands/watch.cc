@@ -3,6 +3,7 @@
 #include "client/commands/command.h"
 #include "client/commands/follow.h"
 #include "client/output/json.h"
+#include "client/output/outside_view.h"
 
 namespace reprise {
 namespace {
@@ -32,8 +33,11 @@ class WatchCommand : public Command {
   }
 
   int Run() override {
-    const int64_t id = client().Get(run_).id();
-    return json_ ? Follow(client(), id, {}, PrintJsonLines) : FollowProgress(client(), id, stdout);
+    const v1::Run run = client().Get(run_);
+    if (json_) return Follow(client(), run.id(), {}, PrintJsonLines);
+    if (!run.outside()) return FollowProgress(client(), run.id(), stdout);
+    OutsideView view(stdout);
+    return Follow(client(), run.id(), {}, [&](const auto& response) { view.Show(response); });
   }
 
  private:

@@ -89,6 +89,8 @@ std::map<std::string, Call> ExposedCalls() {
           {api + "ReadCurve", Relay(&Stub::ReadCurve)},
           {api + "ListEvents", Relay(&Stub::ListEvents)},
           {api + "ListSnapshots", Relay(&Stub::ListSnapshots)},
+          {api + "ListFiles", Relay(&Stub::ListFiles)},
+          {api + "ListExperiments", Relay(&Stub::ListExperiments)},
           {api + "PinSnapshot", Relay(&Stub::PinSnapshot)},
           {api + "UpdateRun", Relay(&Stub::UpdateRun)},
           {api + "StopRun", Relay(&Stub::StopRun)},

@@ -4,6 +4,7 @@
 #include <absl/strings/ascii.h>
 
 #include "client/gateway/json.h"
+#include "client/gateway/mlflow/routes.h"
 #include "common/text/printable.h"
 #include "reprise/dashboard/v1/dashboard.pb.h"
 
@@ -35,16 +36,18 @@ int HttpStatus(Code code) {
 
 }  // namespace
 
-void ReplyWithFailure(const httplib::Request& /*request*/, httplib::Response& response,
+void ReplyWithFailure(const httplib::Request& request, httplib::Response& response,
                       const std::exception_ptr& thrown) try {
   std::rethrow_exception(thrown);
 } catch (const std::exception& exception) {
   const auto* error = dynamic_cast<const Error*>(&exception);
   const Code code = error != nullptr ? error->code() : Code::kInternal;
+  const std::string message = PrintableLines(exception.what());
+  if (mlflow::IsMlflowRequest(request)) return mlflow::ReplyWithError(code, message, response);
   dashboard::v1::Failure failure;
   failure.set_code(
       absl::AsciiStrToLower(absl::StatusCodeToString(static_cast<absl::StatusCode>(code))));
-  failure.set_message(PrintableLines(exception.what()));
+  failure.set_message(message);
   response.status = HttpStatus(code);
   WriteJson(failure, response);
 }

@@ -69,7 +69,8 @@ bool Guard::BearsToken(const httplib::Request& request) const {
 void Guard::CheckToken(const httplib::Request& request) const {
   if (!BearsToken(request)) {
     throw Error(Code::kUnauthenticated,
-                "the token is missing or out of date; open the link that `reprise ui` printed");
+                "the token is missing or out of date; use the link, or the "
+                "MLFLOW_TRACKING_TOKEN, that `reprise ui` printed");
   }
 }
 

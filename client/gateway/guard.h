@@ -4,15 +4,15 @@
 
 #include <string>
 
-#include "common/os/token.h"
+#include "client/gateway/access.h"
 
 namespace reprise {
 
 // Keeps out the machine's other users, who can reach any loopback port, and other web pages in the
-// user's own browser. Its secrets end with the process. Thread-safe.
+// user's own browser. Thread-safe.
 class Guard {
  public:
-  const std::string& token() const { return token_; }
+  explicit Guard(const Access& access) : token_(access.token), page_pass_(access.page_pass) {}
 
   // For every reply: the page loads nothing from elsewhere, and nothing else can frame or read it.
   static httplib::Headers ProtectiveHeaders();
@@ -30,9 +30,8 @@ class Guard {
  private:
   bool BearsToken(const httplib::Request& request) const;
 
-  std::string token_ = NewToken();
-  // The cookie is never the token: browsers send it to every port of the host, whoever listens.
-  std::string page_pass_ = NewToken();
+  std::string token_;
+  std::string page_pass_;
 };
 
 }  // namespace reprise

@@ -1,83 +1,42 @@
-// reprise-gateway [PORT], which `reprise ui` starts.
+// What the verbs that need HTTP become, so that the command line need not link it:
+//   reprise-gateway serve kept|new [PORT]
+//   reprise-gateway import URL
 
-#include <httplib.h>
+#include <csignal>
+#include <string>
+#include <vector>
 
-#include <optional>
-
-#include "client/gateway/calls.h"
-#include "client/gateway/failure.h"
-#include "client/gateway/guard.h"
-#include "client/gateway/page.h"
-#include "common/os/descriptor.h"
+#include "client/gateway/access.h"
+#include "client/gateway/mlflow/import.h"
+#include "client/gateway/serve.h"
 #include "common/text/printable.h"
 
 namespace reprise {
 namespace {
 
-constexpr const char* kLoopback = "127.0.0.1";
-constexpr int kUsualPort = 7377;
-constexpr size_t kLargestBody = size_t{4} << 20;
-
-// Returns the port. Without one asked for, any will do where the usual one is taken.
-int Bind(httplib::Server& server, std::optional<int> asked) {
-  // The library's own choice, SO_REUSEPORT, would let a second program share the port.
-  server.set_socket_options([](int socket) {
-    const int on = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
-  });
-  if (const int port = asked.value_or(kUsualPort); port != 0) {
-    if (server.bind_to_port(kLoopback, port)) return port;
-    if (asked) throw SystemError(fmt::format("listen on port {}", port));
-    // A failed bind takes the server out of service, and this puts it back.
-    server.stop();
+bool GatewayMain(const std::vector<std::string>& arguments) {
+  if (arguments.size() < 2) throw Invalid("`reprise ui` and `reprise import` start this program");
+  std::signal(SIGPIPE, SIG_IGN);
+  if (arguments[0] == "import") {
+    mlflow::Source source(arguments[1], AccessFile(Home()).Load().token);
+    Client client;
+    return mlflow::Import(source, client);
   }
-  const int port = server.bind_to_any_port(kLoopback);
-  if (port < 0) throw SystemError("listen on loopback");
-  return port;
-}
-
-void ServeDashboard(std::optional<int> asked_port) {
-  ClientOptions options = ClientOptions::FromEnvironment();
-  // Starts the local server. While this lives, gRPC does not shut down between requests.
-  Client first(options);
-  first.GetServer();
-  // A page that is left open must not undo `server stop`.
-  options.starts_server = false;
-
-  const Guard guard;
-  httplib::Server server;
-  server.set_tcp_nodelay(true);
-  server.set_payload_max_length(kLargestBody);
-  server.set_default_headers(Guard::ProtectiveHeaders());
-  server.set_exception_handler(ReplyWithFailure);
-  server.set_pre_routing_handler([&](const httplib::Request& request, httplib::Response& response) {
-    Guard::CheckSource(request);
-    if (request.path.starts_with("/api/")) {
-      guard.CheckToken(request);
-      return httplib::Server::HandlerResponse::Unhandled;
-    }
-    if (guard.AdmitToPage(request, response)) {
-      ServePage(request, response);
-    } else {
-      ServeLockedPage(response);
-    }
-    return httplib::Server::HandlerResponse::Handled;
-  });
-  AddCalls(server, options);
-
-  const int port = Bind(server, asked_port);
-  fmt::print("http://{}:{}/?token={}\n", kLoopback, port, guard.token());
-  std::fflush(stdout);
-  fmt::print(stderr, "open this link for the dashboard; Ctrl-C closes it, and runs go on\n");
-  if (!server.listen_after_bind()) throw SystemError("accept a connection");
+  ServeOptions options{.new_token = arguments[1] == "new"};
+  if (arguments.size() > 2) options.port = std::stoi(arguments[2]);
+  ServeGateway(options);
+  return true;
 }
 
 }  // namespace
 }  // namespace reprise
 
 int main(int argc, char** argv) try {
-  reprise::ServeDashboard(argc > 1 ? std::optional(std::stoi(argv[1])) : std::nullopt);
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "reprise: %s\n", reprise::PrintableLines(error.what()).c_str());
-  return EXIT_FAILURE;
+  return reprise::GatewayMain({argv + 1, argv + argc}) ? EXIT_SUCCESS : EXIT_FAILURE;
+} catch (const std::exception& failure) {
+  constexpr int kWrongUsage = 2;
+  std::fprintf(stderr, "reprise: %s\n", reprise::PrintableLines(failure.what()).c_str());
+  const auto* error = dynamic_cast<const reprise::Error*>(&failure);
+  const bool invalid = error != nullptr && error->code() == reprise::Code::kInvalidArgument;
+  return invalid ? kWrongUsage : EXIT_FAILURE;
 }

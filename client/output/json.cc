@@ -139,6 +139,8 @@ std::string ToJson(const v1::Run& run) {
                {"after", std::vector<int64_t>(run.after().begin(), run.after().end())},
                {"spec", SpecToJson(run.spec())}};
   if (run.outside()) json["parameters"] = Sorted(run.parameters());
+  if (!run.keyed_tags().empty()) json["keyed_tags"] = Sorted(run.keyed_tags());
+  if (run.has_quiet_since_ms()) json["quiet_since"] = Seconds(run.quiet_since_ms());
   if (run.has_error()) json["error"] = run.error();
   if (run.has_delete_time_ms()) json["delete_time"] = Seconds(run.delete_time_ms());
   if (run.has_plan()) json["plan"] = PlanJson(run.plan());
@@ -168,6 +170,11 @@ std::string ToJson(const v1::SnapshotInfo& snapshot) {
                {"attempt", snapshot.attempt()},
                {"size", snapshot.size()},
                {"time", Seconds(snapshot.create_time_ms())}});
+}
+
+std::string ToJson(const v1::FileInfo& file) {
+  return Dump(
+      {{"path", file.path()}, {"size", file.size()}, {"time", Seconds(file.create_time_ms())}});
 }
 
 std::string ToJson(const v1::Event& event) {
@@ -238,6 +245,7 @@ std::string ToJson(const v1::CheckStoreResponse& report) {
       {{"runs", report.runs()},
        {"points", report.points()},
        {"snapshots", report.snapshots()},
+       {"files", report.files()},
        {"problems", std::vector<std::string>(report.problems().begin(), report.problems().end())}});
 }
 

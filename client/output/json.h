@@ -13,6 +13,7 @@ namespace reprise {
 
 std::string ToJson(const v1::Run& run);
 std::string ToJson(const v1::SnapshotInfo& snapshot);
+std::string ToJson(const v1::FileInfo& file);
 std::string ToJson(const v1::Event& event);
 std::string ToJson(const v1::GetServerResponse& server);
 std::string ToJson(const v1::QueueEntry& entry);

@@ -36,9 +36,7 @@ Table SnapshotTable(const std::vector<v1::SnapshotInfo>& snapshots) {
       row.push_back(summary.metrics().contains(name) ? Cell::Figure(summary.metrics().at(name))
                                                      : Cell());
     }
-    row.push_back({.shown = FormatBytes(snapshot.size()),
-                   .csv = std::to_string(snapshot.size()),
-                   .right = true});
+    row.push_back(Cell::Size(snapshot.size()));
     row.insert(row.end(), {Cell::Time(snapshot.create_time_ms()), Cell::Text(Marks(snapshot))});
     table.AddRow(std::move(row));
   }

@@ -35,6 +35,10 @@ Cell Cell::Integer(int64_t value) { return {std::to_string(value), std::to_strin
 
 Cell Cell::Figure(double value) { return {FormatFigure(value), fmt::format("{}", value), true}; }
 
+Cell Cell::Size(int64_t bytes) {
+  return {.shown = FormatBytes(bytes), .csv = std::to_string(bytes), .right = true};
+}
+
 Cell Cell::Time(int64_t unix_ms) { return {FormatTime(unix_ms), FormatSeconds(unix_ms)}; }
 
 Cell Cell::Of(const v1::Key& key, const v1::Cell& value, size_t shown_bytes) {

@@ -17,6 +17,7 @@ struct Cell {
   static Cell Text(std::string_view text, size_t shown_bytes = 60);
   static Cell Integer(int64_t value);
   static Cell Figure(double value);
+  static Cell Size(int64_t bytes);
   static Cell Time(int64_t unix_ms);
   // A run's value for a key.
   static Cell Of(const v1::Key& key, const v1::Cell& value, size_t shown_bytes = 60);

@@ -10,11 +10,14 @@
 #include "core/base/text.h"
 #include "server/query/answers.h"
 #include "server/runs/page.h"
+#include "server/store/run_table.h"
 
 namespace reprise {
 namespace {
 
 constexpr std::string_view kSettingPrefix = "params.";
+constexpr std::string_view kSpellingPrefix = "spelling.";
+constexpr std::string_view kTagPrefix = "tags.";
 // A metric's bare name, for where a setting or a run's own key has it too.
 constexpr std::string_view kMetricPrefix = "metrics.";
 constexpr const char* kBestOrLast = "coalesce(best, last)";
@@ -49,6 +52,7 @@ const std::vector<OwnKey>& OwnKeys() {
       {"ended", "end_time", Column::kNumber, v1::Key::UNIT_UNIX_MS},
       {"duration", "(coalesce(end_time, ?1) - start_time) / 1e3", Column::kNumber,
        v1::Key::UNIT_SECONDS},
+      {"quiet_since", QuietSinceExpression(), Column::kNumber, v1::Key::UNIT_UNIX_MS},
       {"parent", "parent"},
       {"priority", "priority"},
       {"sweep", "sweep"},
@@ -85,6 +89,25 @@ std::optional<Column> FindSetting(Connection& db, const std::string& key, std::s
                    "SELECT run_id AS id, value FROM settings WHERE name_id = ?1", *id);
 }
 
+std::optional<Column> FindSpelling(Connection& db, const std::string& key, std::string_view name) {
+  const std::optional<Column> setting = FindSetting(db, key, name);
+  if (!setting) return std::nullopt;
+  return NewColumn(
+      key, v1::Key::KIND_SETTING, Column::kText,
+      "SELECT run_id AS id, coalesce(spelling, value) AS value FROM settings WHERE name_id = ?1",
+      setting->argument);
+}
+
+std::optional<Column> FindKeyedTag(Connection& db, const std::string& key, std::string_view name) {
+  const auto id = db.Integer(
+      "SELECT id FROM setting_names WHERE name = ?"
+      " AND EXISTS (SELECT 1 FROM keyed_tags WHERE name_id = id)",
+      name);
+  if (!id) return std::nullopt;
+  return NewColumn(key, v1::Key::KIND_TAG, Column::kText,
+                   "SELECT run_id AS id, value FROM keyed_tags WHERE name_id = ?1", *id);
+}
+
 std::optional<Column> FindMetric(Connection& db, const std::string& key, std::string_view name,
                                  std::string_view figure) {
   const auto id = db.Integer(
@@ -99,8 +122,9 @@ std::optional<Column> FindMetric(Connection& db, const std::string& key, std::st
 
 // Splits `min.val/loss` into `min.` and `val/loss`.
 std::pair<std::string, std::string> SplitPrefix(const std::string& key) {
-  for (const std::string_view prefix : std::array<std::string_view, 6>{
-           kSettingPrefix, kMetricPrefix, "best.", "last.", "min.", "max."}) {
+  for (const std::string_view prefix :
+       std::array<std::string_view, 8>{kSettingPrefix, kSpellingPrefix, kTagPrefix, kMetricPrefix,
+                                       "best.", "last.", "min.", "max."}) {
     if (key.starts_with(prefix)) return {std::string(prefix), key.substr(prefix.size())};
   }
   return {"", key};
@@ -111,17 +135,20 @@ struct KnownName {
   v1::Key::Kind kind;
 };
 
-// Of what some run has: its own keys, then the settings, then the metrics.
+// Of what some run has: its own keys, then the settings, the metrics and the keyed tags.
 std::vector<KnownName> KnownNames(Connection& db) {
   std::vector<KnownName> known;
   for (const OwnKey& own : OwnKeys()) known.push_back({own.name, v1::Key::KIND_RUN});
-  for (Rows rows = db.Query("SELECT name, ?1 FROM setting_names WHERE EXISTS (SELECT 1 FROM "
-                            "settings WHERE name_id = id)"
-                            " UNION ALL"
-                            " SELECT name, ?2 FROM metric_names WHERE EXISTS (SELECT 1 FROM series "
-                            "WHERE name_id = id)"
-                            " ORDER BY 2, 1",
-                            v1::Key::KIND_SETTING, v1::Key::KIND_METRIC);
+  for (Rows rows =
+           db.Query("SELECT name, ?1 FROM setting_names WHERE EXISTS (SELECT 1 FROM "
+                    "settings WHERE name_id = id)"
+                    " UNION ALL"
+                    " SELECT name, ?2 FROM metric_names WHERE EXISTS (SELECT 1 FROM series "
+                    "WHERE name_id = id)"
+                    " UNION ALL SELECT ?4 || name, ?3 FROM setting_names WHERE EXISTS"
+                    " (SELECT 1 FROM keyed_tags WHERE name_id = id AND value != '')"
+                    " ORDER BY 2, 1",
+                    v1::Key::KIND_SETTING, v1::Key::KIND_METRIC, v1::Key::KIND_TAG, kTagPrefix);
        rows.Next();) {
     known.push_back({rows.Text(0), static_cast<v1::Key::Kind>(rows.Integer(1))});
   }
@@ -137,15 +164,18 @@ Column ColumnOfKind(Connection& db, const std::string& name, v1::Key::Kind kind)
 
 }  // namespace
 
+std::optional<Column> FindExactColumn(Connection& db, const std::string& name) {
+  const auto [prefix, rest] = SplitPrefix(name);
+  if (prefix.empty()) return FindOwn(name);
+  if (prefix == kSettingPrefix) return FindSetting(db, name, rest);
+  if (prefix == kSpellingPrefix) return FindSpelling(db, name, rest);
+  if (prefix == kTagPrefix) return FindKeyedTag(db, name, rest);
+  return FindMetric(db, name, rest,
+                    prefix == kMetricPrefix ? kBestOrLast : absl::StripSuffix(prefix, "."));
+}
+
 std::optional<Column> FindColumn(Connection& db, const std::string& name) {
-  if (const auto [prefix, rest] = SplitPrefix(name); !prefix.empty()) {
-    const std::string_view figure =
-        prefix == kMetricPrefix ? kBestOrLast : absl::StripSuffix(prefix, ".");
-    auto column =
-        prefix == kSettingPrefix ? FindSetting(db, name, rest) : FindMetric(db, name, rest, figure);
-    if (column) return column;
-  }
-  if (auto own = FindOwn(name)) return own;
+  if (auto column = FindExactColumn(db, name)) return column;
   if (auto setting = FindSetting(db, name, name)) return setting;
   return FindMetric(db, name, name, kBestOrLast);
 }
@@ -177,6 +207,11 @@ v1::Cell ToCell(const Value& value) {
   if (const auto* number = std::get_if<double>(&value)) cell.set_number(*number);
   if (const auto* text = std::get_if<std::string>(&value)) cell.set_text(*text);
   return cell;
+}
+
+Value FromCell(const v1::Cell& cell) {
+  if (cell.has_number()) return cell.number();
+  return cell.has_text() ? Value(cell.text()) : Value();
 }
 
 v1::Row ReadRow(Connection& db, int64_t run_id, const std::vector<Column>& columns) {

@@ -23,6 +23,8 @@ struct Column {
   std::string members;
 };
 
+// A run's own key, or one whose prefix says what it is.
+std::optional<Column> FindExactColumn(Connection& db, const std::string& name);
 // A run's own key comes before a setting of the same name, and that before a metric.
 std::optional<Column> FindColumn(Connection& db, const std::string& name);
 // The same, but throws kInvalidArgument with the nearest key.
@@ -33,6 +35,7 @@ Column SettingColumn(Connection& db, const std::string& name);
 Column MetricColumn(Connection& db, const std::string& name);
 
 v1::Cell ToCell(const Value& value);
+Value FromCell(const v1::Cell& cell);
 v1::Row ReadRow(Connection& db, int64_t run_id, const std::vector<Column>& columns);
 
 }  // namespace reprise

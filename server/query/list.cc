@@ -36,11 +36,20 @@ std::vector<std::string> HeadlineMetrics(Connection& db, const std::vector<Place
   return names;
 }
 
+bool AnyIsQuiet(Connection& db, const std::vector<Place>& places) {
+  const Column quiet = RequireColumn(db, "quiet_since");
+  const std::string sql = "SELECT 1 FROM (" + quiet.values + ") WHERE id = ?2 AND value";
+  return std::ranges::any_of(places, [&](const Place& place) {
+    return db.Integer(sql, quiet.argument, place.id).has_value();
+  });
+}
+
 // What `...` stands for, in the order in which a narrow terminal would keep them.
 std::vector<std::string> UsualColumns(Connection& db, std::vector<std::string> asked_about,
                                       const std::vector<Place>& places) {
   constexpr size_t kMostAskedAbout = 20;
   std::vector<std::string> names = {"id", "name", "state"};
+  if (AnyIsQuiet(db, places)) names.emplace_back("quiet_since");
   asked_about.resize(std::min(asked_about.size(), kMostAskedAbout));
   names.insert(names.end(), asked_about.begin(), asked_about.end());
   names.emplace_back("step");

@@ -12,23 +12,10 @@
 namespace reprise {
 namespace {
 
-bool HasRank(const Value& value) {
-  const double* number = std::get_if<double>(&value);
-  return number != nullptr ? std::isfinite(*number) : std::holds_alternative<std::string>(value);
-}
-
 std::optional<Place> FromPageToken(const std::string& token) {
   if (token.empty()) return std::nullopt;
-  std::string bytes;
-  v1::Row row;
-  if (!absl::WebSafeBase64Unescape(token, &bytes) || !row.ParseFromString(bytes) ||
-      row.cells_size() != 1) {
-    throw BadPageToken(token);
-  }
-  Place place{.id = row.id()};
-  if (row.cells(0).has_number()) place.value = row.cells(0).number();
-  if (row.cells(0).has_text()) place.value = row.cells(0).text();
-  return place;
+  const v1::Row row = RowOfPageToken(token, 1);
+  return Place{.value = FromCell(row.cells(0)), .id = row.id()};
 }
 
 // For places that have a rank. In either direction, numbers come before text.
@@ -80,7 +67,26 @@ std::string ToPageToken(const Place& place) {
   v1::Row row;
   row.set_id(place.id);
   *row.add_cells() = ToCell(place.value);
+  return ToPageToken(row);
+}
+
+std::string ToPageToken(const v1::Row& row) {
   return absl::WebSafeBase64Escape(row.SerializeAsString());
+}
+
+v1::Row RowOfPageToken(const std::string& token, int cells) {
+  std::string bytes;
+  v1::Row row;
+  if (!absl::WebSafeBase64Unescape(token, &bytes) || !row.ParseFromString(bytes) ||
+      row.cells_size() != cells) {
+    throw BadPageToken(token);
+  }
+  return row;
+}
+
+bool HasRank(const Value& value) {
+  const double* number = std::get_if<double>(&value);
+  return number != nullptr ? std::isfinite(*number) : std::holds_alternative<std::string>(value);
 }
 
 Ordered OrderRuns(Connection& db, RunSet runs, const v1::ListRunsRequest& request, int64_t limit) {

@@ -18,6 +18,13 @@ struct Place {
 // A page token is a place, so pages stay right while runs come and go.
 std::string ToPageToken(const Place& place);
 
+// The same for an order by several keys, whose place is a row. The second throws kInvalidArgument.
+std::string ToPageToken(const v1::Row& row);
+v1::Row RowOfPageToken(const std::string& token, int cells);
+
+// False for what comes last in either direction: NaN, infinities and missing values.
+bool HasRank(const Value& value);
+
 struct Ordered {
   std::vector<Place> places;
   int64_t total = 0;  // Complete only where the request asks for a count.

@@ -100,8 +100,11 @@ std::string Condition(const Column& column, const Filter& comparison,
 
 class Selector {
  public:
-  Selector(Connection& db, const std::string& text)
-      : db_(db), text_(text), ids_(db.Integer("SELECT max(id) FROM runs").value_or(0) + 1) {}
+  Selector(Connection& db, const std::string& text, bool lenient)
+      : db_(db),
+        text_(text),
+        lenient_(lenient),
+        ids_(db.Integer("SELECT max(id) FROM runs").value_or(0) + 1) {}
 
   Selection Select() && {
     RunSet runs = Evaluate(ParseFilter(text_));
@@ -125,11 +128,12 @@ class Selector {
 
   RunSet Compare(const Filter& comparison) {
     const Word& value = comparison.value;
+    const bool is_null = comparison.kind == Filter::kEqual && !value.quoted &&
+                         absl::EqualsIgnoreCase(value.text, "null");
+    if (lenient_ && !FindExactColumn(db_, comparison.key.text)) return Filled(is_null);
     const Column column =
         At(comparison.key, [&] { return RequireColumn(db_, comparison.key.text); });
     keys_.push_back(column.key.name());
-    const bool is_null = comparison.kind == Filter::kEqual && !value.quoted &&
-                         absl::EqualsIgnoreCase(value.text, "null");
     std::optional<double> number;
     const std::string condition = At(value, [&]() -> std::string {
       if (is_null) return "value IS NOT NULL";
@@ -167,14 +171,15 @@ class Selector {
 
   Connection& db_;
   const std::string& text_;
+  bool lenient_;
   size_t ids_;
   std::vector<std::string> keys_;
 };
 
 }  // namespace
 
-Selection SelectRuns(Connection& db, const std::string& filter) {
-  return Selector(db, filter).Select();
+Selection SelectRuns(Connection& db, const std::string& filter, bool lenient) {
+  return Selector(db, filter, lenient).Select();
 }
 
 }  // namespace reprise

@@ -17,6 +17,7 @@ struct Selection {
 
 // The runs that pass a filter. Each comparison is one scan of its key, so the time does not depend
 // on how many other keys the runs have. Throws kInvalidArgument, pointing at the fault.
-Selection SelectRuns(Connection& db, const std::string& filter);
+// `lenient` reads keys as SearchRuns does.
+Selection SelectRuns(Connection& db, const std::string& filter, bool lenient = false);
 
 }  // namespace reprise

@@ -14,6 +14,8 @@
 #include "server/rpc/sweep_calls.h"
 #include "server/runs/control.h"
 #include "server/runs/describe.h"
+#include "server/runs/experiments.h"
+#include "server/runs/files.h"
 #include "server/runs/held_snapshot.h"
 #include "server/runs/history.h"
 #include "server/runs/labels.h"
@@ -158,6 +160,53 @@ class PublicService final : public SweepCalls {
   Status ImportRuns(ServerContext* context, const v1::ImportRunsRequest* request,
                     v1::ImportRunsResponse* response) override {
     return Serve(*context, *request, [&] { *response = reprise::ImportRuns(store, *request); });
+  }
+
+  Status ReopenRun(ServerContext* context, const v1::ReopenRunRequest* request,
+                   v1::ReopenRunResponse* response) override {
+    return Serve(*context, *request, [&] { *response = reprise::ReopenRun(store, *request); });
+  }
+
+  Status WriteFile(ServerContext* context, const v1::WriteFileRequest* request,
+                   v1::WriteFileResponse* response) override {
+    return Serve(*context, *request, [&] { *response = reprise::WriteFile(store, *request); });
+  }
+
+  Status DeleteFiles(ServerContext* context, const v1::DeleteFilesRequest* request,
+                     v1::DeleteFilesResponse* response) override {
+    return Serve(*context, *request, [&] { *response = reprise::DeleteFiles(store, *request); });
+  }
+
+  Status CreateExperiment(ServerContext* context, const v1::CreateExperimentRequest* request,
+                          v1::CreateExperimentResponse* response) override {
+    return Serve(*context, *request,
+                 [&] { *response = reprise::CreateExperiment(store, *request); });
+  }
+
+  Status UpdateExperiment(ServerContext* context, const v1::UpdateExperimentRequest* request,
+                          v1::UpdateExperimentResponse* response) override {
+    return Serve(*context, *request,
+                 [&] { *response = reprise::UpdateExperiment(store, *request); });
+  }
+
+  Status SearchRuns(ServerContext* context, const v1::SearchRunsRequest* request,
+                    v1::SearchRunsResponse* response) override {
+    return ServeRead(*context, *request, *response, reprise::SearchRuns);
+  }
+
+  Status ReadFile(ServerContext* context, const v1::ReadFileRequest* request,
+                  v1::ReadFileResponse* response) override {
+    return ServeRead(*context, *request, *response, reprise::ReadFile);
+  }
+
+  Status ListFiles(ServerContext* context, const v1::ListFilesRequest* request,
+                   v1::ListFilesResponse* response) override {
+    return ServeRead(*context, *request, *response, reprise::ListFiles);
+  }
+
+  Status ListExperiments(ServerContext* context, const v1::ListExperimentsRequest* request,
+                         v1::ListExperimentsResponse* response) override {
+    return ServeRead(*context, *request, *response, reprise::ListExperiments);
   }
 
   Status GetRun(ServerContext* context, const v1::GetRunRequest* request,

@@ -7,6 +7,8 @@
 #include "server/runs/describe.h"
 #include "server/runs/transitions.h"
 #include "server/store/event_table.h"
+#include "server/store/experiment_table.h"
+#include "server/store/file_table.h"
 
 namespace reprise {
 
@@ -37,26 +39,30 @@ v1::Run Stop(Store& store, const std::string& reference) {
   return ChangeRun(store, reference, /*deleted=*/false, RequestStop);
 }
 
+void MarkDeleted(Connection& db, RunRecord& record) {
+  // Its script may have died, and nothing here could ever stop it.
+  if (record.run.outside() && !AtRest(record.run.state())) {
+    Transition(db, record, v1::RUN_STATE_STOPPED, "deleted while it was open");
+  }
+  RequireAtRest(record.run, "deleted");
+  record.run.set_delete_time_ms(NowMs());
+  SaveRun(db, record);
+  AppendLog(db, record.run.id(), "deleted");
+  db.NoteRest(record.run.id());
+}
+
+void MarkRestored(Connection& db, RunRecord& record) {
+  record.run.clear_delete_time_ms();
+  SaveRun(db, record);
+  AppendLog(db, record.run.id(), "restored");
+}
+
 v1::Run Delete(Store& store, const std::string& reference) {
-  return ChangeRun(store, reference, /*deleted=*/false, [](Connection& db, RunRecord& record) {
-    // Its script may have died, and nothing here could ever stop it.
-    if (record.run.outside() && !AtRest(record.run.state())) {
-      Transition(db, record, v1::RUN_STATE_STOPPED, "deleted while it was open");
-    }
-    RequireAtRest(record.run, "deleted");
-    record.run.set_delete_time_ms(NowMs());
-    SaveRun(db, record);
-    AppendLog(db, record.run.id(), "deleted");
-    db.NoteRest(record.run.id());
-  });
+  return ChangeRun(store, reference, /*deleted=*/false, MarkDeleted);
 }
 
 v1::Run Restore(Store& store, const std::string& reference) {
-  return ChangeRun(store, reference, /*deleted=*/true, [](Connection& db, RunRecord& record) {
-    record.run.clear_delete_time_ms();
-    SaveRun(db, record);
-    AppendLog(db, record.run.id(), "restored");
-  });
+  return ChangeRun(store, reference, /*deleted=*/true, MarkRestored);
 }
 
 v1::CollectGarbageResponse CollectGarbage(Store& store) {
@@ -65,6 +71,8 @@ v1::CollectGarbageResponse CollectGarbage(Store& store) {
   for (const int64_t id : store.Read(DeletedRuns)) {
     if (store.Write(Commit::kLazy, [&](Connection& db) { return PurgeRun(db, id); })) ++removed;
   }
+  store.Write(Commit::kLazy, PurgeExperiments);
+  store.Write(Commit::kLazy, DropAbandonedUploads);
   store.blobs().Collect();
   store.Shrink();
   v1::CollectGarbageResponse response;

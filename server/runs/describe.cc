@@ -1,5 +1,6 @@
 #include "server/runs/describe.h"
 
+#include "common/os/clock.h"
 #include "server/runs/page.h"
 #include "server/store/event_table.h"
 #include "server/store/metric_table.h"
@@ -14,6 +15,12 @@ v1::Run Describe(Connection& db, int64_t run_id) {
     run.set_epoch(run.step() / steps);
   for (const SeriesInfo& series : LoadSeries(db, run_id)) {
     if (series.visible.count > 0) (*run.mutable_metrics())[series.name] = series.visible.last;
+  }
+  if (run.outside()) {
+    const auto since = db.Integer(
+        "SELECT " + QuietSinceExpression() + " AS since FROM runs WHERE id = ?2 AND since", NowMs(),
+        run_id);
+    if (since) run.set_quiet_since_ms(*since);
   }
   if (const auto best = RunSnapshots(db, run_id).Best()) {
     *run.mutable_best() = best->info.summary().metrics();

@@ -48,8 +48,9 @@ std::vector<SeriesInfo> SelectSeries(Connection& db, int64_t run_id,
 }
 
 // Sends a message for each stretch of points that share an attempt and whether they are superseded.
+// `left` counts down the points that may still be sent.
 void SendBlocks(const std::vector<Block>& blocks, const std::string& name, const Lineage& lineage,
-                bool include_superseded,
+                bool include_superseded, int64_t& left,
                 absl::FunctionRef<void(const v1::ReadMetricsResponse&)> send) {
   v1::ReadMetricsResponse response;
   v1::Series& series = *response.mutable_series();
@@ -60,7 +61,8 @@ void SendBlocks(const std::vector<Block>& blocks, const std::string& name, const
   for (const Block& block : blocks) {
     for (const Point& point : block.points) {
       const bool superseded = !lineage.Contains(block.attempt, point.step);
-      if (superseded && !include_superseded) continue;
+      if (left == 0 || (superseded && !include_superseded)) continue;
+      --left;
       if (series.steps().empty() || series.attempt() != block.attempt ||
           series.superseded() != superseded) {
         flush();
@@ -71,6 +73,7 @@ void SendBlocks(const std::vector<Block>& blocks, const std::string& name, const
       series.add_steps(point.step);
       series.add_values(point.value);
       series.add_times_ms(point.time_ms);
+      series.set_cursor(point.position);
     }
   }
   flush();
@@ -111,14 +114,15 @@ void ReadMetrics(Store& store, const v1::ReadMetricsRequest& request,
     return SelectSeries(db, run_id, request);
   });
   for (const SeriesInfo& series : chosen) {
-    for (int64_t first = 1;;) {
+    int64_t left = request.limit() > 0 ? request.limit() : length;
+    for (int64_t first = std::min(request.cursor(), length) + 1; left > 0;) {
       const std::vector<Block> blocks = store.Read([&](Connection& db) {
         // A run that was collected meanwhile must not pass for a short one.
         StateOf(db, run_id);
         return ReadBlocks(db, run_id, series.name_id, first, length, kBlocksAMessage);
       });
       if (blocks.empty()) break;
-      SendBlocks(blocks, series.name, lineage, request.include_superseded(), send);
+      SendBlocks(blocks, series.name, lineage, request.include_superseded(), left, send);
       first = blocks.back().points.back().position + 1;
     }
   }

@@ -28,31 +28,52 @@ void AddTags(v1::Run& run, const google::protobuf::RepeatedPtrField<std::string>
   }
 }
 
-v1::UpdateRunResponse UpdateRun(Store& store, const v1::UpdateRunRequest& request) {
+void SetNotes(v1::Run& run, const std::string& notes) {
   constexpr size_t kLongestNotes = 8 << 10;
+  if (notes.size() > kLongestNotes)
+    throw Invalid("the notes take {} bytes; the limit is {}", notes.size(), kLongestNotes);
+  run.set_notes(notes);
+}
+
+void SetKeyedTags(google::protobuf::Map<std::string, std::string>& tags,
+                  const google::protobuf::Map<std::string, std::string>& changes) {
+  constexpr size_t kMostTags = 1000;
+  constexpr size_t kMostBytes = 128 << 10;
+  for (const auto& [key, value] : changes) {
+    RequireLabel("a tag's key", key);
+    tags[key] = value;
+  }
+  size_t bytes = 0;
+  for (const auto& [key, value] : tags) bytes += key.size() + value.size();
+  if (tags.size() > kMostTags || bytes > kMostBytes)
+    throw Invalid("there can be at most {} keyed tags, of {} bytes in all", kMostTags, kMostBytes);
+}
+
+v1::UpdateRunResponse UpdateRun(Store& store, const v1::UpdateRunRequest& request) {
   if (request.has_name()) RequireLabel("a name", request.name());
   if (request.has_experiment()) RequireLabel("an experiment's name", request.experiment());
-  if (int64_t id = 0; absl::SimpleAtoi(request.name(), &id)) {
-    throw Invalid("the name {} would be read as a run's id", Quoted(request.name()));
-  }
-  if (request.notes().size() > kLongestNotes) {
-    throw Invalid("the notes take {} bytes; the limit is {}", request.notes().size(),
-                  kLongestNotes);
-  }
   const auto edit = [&](Connection& db, RunRecord& record) {
     v1::Run& run = record.run;
+    // A script may name its runs as it likes.
+    if (int64_t id = 0; !run.outside() && absl::SimpleAtoi(request.name(), &id)) {
+      throw Invalid("the name {} would be read as a run's id", Quoted(request.name()));
+    }
     if (request.has_name()) run.set_name(request.name());
     if (request.has_experiment()) run.set_experiment(request.experiment());
-    if (request.has_notes()) run.set_notes(request.notes());
+    if (request.has_notes()) SetNotes(run, request.notes());
     if (request.has_priority()) ChangePriority(db, run, request.priority());
     const auto removed = std::ranges::remove_if(*run.mutable_tags(), [&](const std::string& tag) {
       return std::ranges::count(request.remove_tags(), tag) > 0;
     });
     run.mutable_tags()->erase(removed.begin(), removed.end());
     AddTags(run, request.add_tags());
+    for (const std::string& key : request.remove_tags()) run.mutable_keyed_tags()->erase(key);
+    SetKeyedTags(*run.mutable_keyed_tags(), request.set_keyed_tags());
     SaveRun(db, record);
     IndexTags(db, run);
     if (request.has_priority() && !request.has_name() && !request.has_experiment()) return;
+    // Scripts set these all the time.
+    if (run.outside() && !request.set_keyed_tags().empty()) return;
     // A resume that has read the run sees by the journal that it has changed.
     AppendLog(
         db, run.id(),

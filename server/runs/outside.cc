@@ -15,8 +15,8 @@ namespace reprise {
 namespace {
 
 // With these, a run always fits a message.
-constexpr size_t kLongestParameter = 8 << 10;
-constexpr size_t kLargestOutsideRun = 256 << 10;
+constexpr size_t kLongestParameter = 24 << 10;
+constexpr size_t kLargestOutsideRun = 384 << 10;
 constexpr int64_t kMostMetrics = 5000;
 
 int64_t TimeOrNow(int64_t time_ms) {
@@ -51,7 +51,7 @@ void AddParameters(Connection& db, v1::Run& run, const v1::RunLog& log) {
   }
 }
 
-void AddPoints(Connection& db, int64_t run_id, v1::PointBatch points) {
+void AddPoints(Connection& db, int64_t run_id, v1::PointBatch points, bool unordered) {
   const auto require_few = [](int64_t metrics) {
     if (metrics > kMostMetrics) throw Invalid("a run can have at most {} metrics", kMostMetrics);
   };
@@ -59,19 +59,21 @@ void AddPoints(Connection& db, int64_t run_id, v1::PointBatch points) {
   for (const std::string& name : points.names()) RequireLabel("a metric's name", name);
   if (points.times_ms().empty())
     AddCopies(points.mutable_times_ms(), points.values_size(), NowMs());
-  AppendPoints(db, {.run = run_id}, points);
+  AppendPoints(db, {.run = run_id}, points, unordered);
   require_few(db.Integer("SELECT count(*) FROM series WHERE run_id = ?", run_id).value_or(0));
 }
 
 // Leaves the record's step behind, so load it again before saving it.
 void StoreLog(Connection& db, RunRecord record, const v1::RunLog& log) {
-  if (!log.parameters().empty() || !log.tags().empty()) {
+  const bool tagged = !log.tags().empty() || !log.keyed_tags().empty();
+  if (!log.parameters().empty() || tagged) {
     AddTags(record.run, log.tags());
+    SetKeyedTags(*record.run.mutable_keyed_tags(), log.keyed_tags());
     AddParameters(db, record.run, log);
     SaveRun(db, record);
-    IndexTags(db, record.run);
+    if (tagged) IndexTags(db, record.run);
   }
-  AddPoints(db, record.run.id(), log.points());
+  AddPoints(db, record.run.id(), log.points(), log.unordered());
 }
 
 int64_t Open(Connection& db, const v1::OpenRunRequest& request) {
@@ -82,17 +84,23 @@ int64_t Open(Connection& db, const v1::OpenRunRequest& request) {
   run.set_experiment(request.experiment().empty() ? "default" : request.experiment());
   RequireLabel("a name", run.name());
   RequireLabel("an experiment's name", run.experiment());
+  SetNotes(run, request.notes());
   run.set_outside(true);
   run.set_create_time_ms(TimeOrNow(request.start_time_ms()));
   run.set_id(InsertRun(db, request.request_id()));
   Transition(db, record, v1::RUN_STATE_RUNNING, "trained elsewhere", run.create_time_ms());
+  NoteReport(db, run.id(), run.create_time_ms());
   StoreLog(db, record, request.log());
   return run.id();
 }
 
-void Conclude(Connection& db, RunRecord& record, const v1::Outcome& outcome) {
+void Conclude(Connection& db, RunRecord& record, const v1::Outcome& outcome, bool amend = false) {
   RequireOutside(record.run);
   if (!AtRest(outcome.state())) throw Invalid("a run ends as succeeded, failed or stopped");
+  if (amend && AtRest(record.run.state())) {
+    if (record.run.state() == outcome.state() && !outcome.has_end_time_ms()) return;
+    record.run.set_state(v1::RUN_STATE_RUNNING);
+  }
   if (record.run.state() == outcome.state()) return;
   Transition(db, record, outcome.state(),
              outcome.error().empty() ? "as it reported" : outcome.error(),
@@ -114,10 +122,11 @@ v1::LogRunResponse LogRun(Store& store, const v1::LogRunRequest& request) {
     const v1::Run& run = record.run;
     RequireOutside(run);
     if (request.sequence() != 0 && !AdvanceSequence(db, run.id(), request.sequence())) return;
-    if (AtRest(run.state())) {
+    if (AtRest(run.state()) && !request.even_if_ended()) {
       throw Error(Code::kFailedPrecondition, "run {} has ended, so nothing can be logged to it",
                   run.id());
     }
+    NoteReport(db, run.id(), TimeOrNow(request.time_ms()));
     StoreLog(db, std::move(record), request.log());
   });
   return {};
@@ -125,9 +134,22 @@ v1::LogRunResponse LogRun(Store& store, const v1::LogRunRequest& request) {
 
 v1::EndRunResponse EndRun(Store& store, const v1::EndRunRequest& request) {
   v1::EndRunResponse response;
-  *response.mutable_run() = ChangeRun(
-      store, request.run(), /*deleted=*/false,
-      [&](Connection& db, RunRecord& record) { Conclude(db, record, request.outcome()); });
+  *response.mutable_run() =
+      ChangeRun(store, request.run(), /*deleted=*/false, [&](Connection& db, RunRecord& record) {
+        Conclude(db, record, request.outcome(), request.amend());
+      });
+  return response;
+}
+
+v1::ReopenRunResponse ReopenRun(Store& store, const v1::ReopenRunRequest& request) {
+  const auto reopen = [](Connection& db, RunRecord& record) {
+    RequireOutside(record.run);
+    NoteReport(db, record.run.id(), NowMs());
+    if (AtRest(record.run.state()))
+      Transition(db, record, v1::RUN_STATE_RUNNING, "trained elsewhere, and opened again");
+  };
+  v1::ReopenRunResponse response;
+  *response.mutable_run() = ChangeRun(store, request.run(), /*deleted=*/false, reopen);
   return response;
 }
 

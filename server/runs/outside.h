@@ -10,6 +10,7 @@ namespace reprise {
 v1::OpenRunResponse OpenRun(Store& store, const v1::OpenRunRequest& request);
 v1::LogRunResponse LogRun(Store& store, const v1::LogRunRequest& request);
 v1::EndRunResponse EndRun(Store& store, const v1::EndRunRequest& request);
+v1::ReopenRunResponse ReopenRun(Store& store, const v1::ReopenRunRequest& request);
 v1::ImportRunsResponse ImportRuns(Store& store, const v1::ImportRunsRequest& request);
 
 }  // namespace reprise

@@ -16,11 +16,31 @@ int64_t SaveChunk(Connection& db, const std::string& hash, std::string_view byte
   return *id;
 }
 
-int64_t BlobSize(Connection& db, int64_t id) {
-  return db.Integer("SELECT size FROM blobs WHERE id = ?", id).value_or(0);
+}  // namespace
+
+int64_t BlobSize(Connection& db, int64_t blob_id) {
+  return db.Integer("SELECT size FROM blobs WHERE id = ?", blob_id).value_or(0);
 }
 
-}  // namespace
+void AppendChunk(Connection& db, int64_t blob_id, std::string_view chunk) {
+  const int64_t start = BlobSize(db, blob_id);
+  db.Execute("INSERT INTO blob_chunks VALUES (?, ?, ?)", blob_id, start,
+             SaveChunk(db, HashBytes(chunk), chunk));
+  db.Execute("UPDATE blobs SET size = ? WHERE id = ?", start + std::ssize(chunk), blob_id);
+}
+
+std::string ReadChunk(Connection& db, int64_t blob_id, int64_t offset, std::string_view what) {
+  Rows row = db.Query(
+      "SELECT hash, bytes, ?2 - start FROM blob_chunks JOIN chunks ON id = chunk_id"
+      " WHERE blob_id = ?1 AND start <= ?2 ORDER BY start DESC LIMIT 1",
+      blob_id, offset);
+  if (!row.Next() || row.Integer(2) >= std::ssize(row.View(1)) ||
+      HashBytes(row.View(1)) != row.View(0)) {
+    throw Error(Code::kDataLoss, "{} is damaged: it fails its checksum after byte {}", what,
+                offset);
+  }
+  return std::string(row.View(1).substr(row.Integer(2)));
+}
 
 BlobHold Blobs::Hold(int64_t id) {
   const std::scoped_lock lock(mutex_);
@@ -38,13 +58,9 @@ bool Blobs::IsHeld(int64_t id) {
 
 void Blobs::Append(BlobHold& blob, std::string_view chunk) {
   if (chunk.empty()) throw Invalid("a chunk cannot be empty");
-  const std::string hash = HashBytes(chunk);
   blob = database_.Write(Commit::kBulk, [&](Connection& db) {
     BlobHold held = blob ? blob : Hold(db.Insert("INSERT INTO blobs DEFAULT VALUES"));
-    const int64_t start = BlobSize(db, *held);
-    db.Execute("INSERT INTO blob_chunks VALUES (?, ?, ?)", *held, start,
-               SaveChunk(db, hash, chunk));
-    db.Execute("UPDATE blobs SET size = ? WHERE id = ?", start + std::ssize(chunk), *held);
+    AppendChunk(db, *held, chunk);
     return held;
   });
 }
@@ -52,18 +68,8 @@ void Blobs::Append(BlobHold& blob, std::string_view chunk) {
 void Blobs::Read(const BlobHold& blob, absl::FunctionRef<void(std::string, int64_t)> take) {
   const int64_t size = database_.Read([&](Connection& db) { return BlobSize(db, *blob); });
   for (int64_t start = 0; start < size;) {
-    auto [hash, bytes] = database_.Read([&](Connection& db) {
-      Rows row = db.Query(
-          "SELECT hash, bytes FROM blob_chunks JOIN chunks ON id = chunk_id"
-          " WHERE blob_id = ? AND start = ?",
-          *blob, start);
-      return row.Next() ? std::pair(row.Text(0), row.Text(1))
-                        : std::pair<std::string, std::string>();
-    });
-    if (HashBytes(bytes) != hash) {
-      throw Error(Code::kDataLoss, "the snapshot is damaged: it fails its checksum after byte {}",
-                  start);
-    }
+    std::string bytes =
+        database_.Read([&](Connection& db) { return ReadChunk(db, *blob, start, "the snapshot"); });
     start += std::ssize(bytes);
     take(std::move(bytes), size);
   }
@@ -86,7 +92,9 @@ bool Blobs::CollectSome(Connection& db) {
   }
   if (!id) return false;
   if (!db.Integer("SELECT 1 FROM snapshots WHERE blob_id = ?1"
-                  " UNION ALL SELECT 1 FROM run_inputs WHERE blob_id = ?1",
+                  " UNION ALL SELECT 1 FROM run_inputs WHERE blob_id = ?1"
+                  " UNION ALL SELECT 1 FROM files WHERE blob_id = ?1"
+                  " UNION ALL SELECT 1 FROM uploads WHERE blob_id = ?1",
                   id)) {
     constexpr int64_t kChunksAtOnce = 8;
     const std::vector<int64_t> chunks = db.Integers(

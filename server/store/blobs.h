@@ -13,6 +13,12 @@
 
 namespace reprise {
 
+// The steps of which Blobs is made, for a caller whose own rows keep the blob from being collected.
+int64_t BlobSize(Connection& db, int64_t blob_id);
+void AppendChunk(Connection& db, int64_t blob_id, std::string_view chunk);
+// From an offset to the end of its chunk. Throws kDataLoss, saying that `what` is damaged.
+std::string ReadChunk(Connection& db, int64_t blob_id, int64_t offset, std::string_view what);
+
 // Keeps a blob from being collected while it is written or read, though no row may refer to it.
 using BlobHold = std::shared_ptr<const int64_t>;
 

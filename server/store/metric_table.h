@@ -12,7 +12,9 @@
 namespace reprise {
 
 // Appends points to a run's journal, and moves its step. Their steps may repeat or go back.
-void AppendPoints(Connection& db, AttemptId attempt, const v1::PointBatch& batch);
+// `unordered` is as in RunLog.
+void AppendPoints(Connection& db, AttemptId attempt, const v1::PointBatch& batch,
+                  bool unordered = false);
 
 // Works out the summaries of a run's series anew, after its lineage has changed.
 void ResummarizeSeries(Connection& db, int64_t run_id);
@@ -21,6 +23,7 @@ struct SeriesInfo {
   int64_t name_id = 0;
   std::string name;
   ValueSummary visible;  // Empty where all its points are superseded.
+  Point last;            // Without its position.
 };
 // In the order of their names.
 std::vector<SeriesInfo> LoadSeries(Connection& db, int64_t run_id);

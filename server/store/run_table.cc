@@ -97,6 +97,16 @@ std::vector<int64_t> DeletedRuns(Connection& db) {
   return db.Integers("SELECT id FROM runs WHERE deleted = 1");
 }
 
+void NoteReport(Connection& db, int64_t id, int64_t time_ms) {
+  db.Execute("UPDATE runs SET report_time = ?1 WHERE id = ?2 AND report_time < ?1", time_ms, id);
+}
+
+std::string QuietSinceExpression() {
+  constexpr int64_t kQuietAfterMs = 300'000;
+  return fmt::format("iif(outside AND state = {} AND report_time < ?1 - {}, report_time)",
+                     static_cast<int>(v1::RUN_STATE_RUNNING), kQuietAfterMs);
+}
+
 bool AdvanceSequence(Connection& db, int64_t id, int64_t sequence) {
   return db
       .Integer("UPDATE runs SET sequence = ?1 WHERE id = ?2 AND sequence < ?1 RETURNING id",

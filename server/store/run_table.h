@@ -36,6 +36,11 @@ v1::RunState StateOf(Connection& db, int64_t id);
 int64_t CountRuns(Connection& db, v1::RunState state);
 std::vector<int64_t> DeletedRuns(Connection& db);
 
+// A run trained elsewhere is quiet once it is open and has not reported for five minutes.
+void NoteReport(Connection& db, int64_t id, int64_t time_ms);
+// An expression over `runs`, with the present time as ?1: when a quiet run last reported, or NULL.
+std::string QuietSinceExpression();
+
 // Notes the number of a request to log. Returns whether it is above all before it.
 bool AdvanceSequence(Connection& db, int64_t id, int64_t sequence);
 

@@ -15,6 +15,9 @@ namespace reprise {
 void IndexSpec(Connection& db, int64_t run_id, v1::JobSpec spec);
 void IndexParameter(Connection& db, int64_t run_id, const std::string& name,
                     const std::string& text);
+// Each setting as it was written.
+google::protobuf::Map<std::string, std::string> LoadSettingTexts(Connection& db, int64_t run_id);
+
 void IndexTags(Connection& db, const v1::Run& run);
 
 }  // namespace reprise

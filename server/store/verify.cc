@@ -11,6 +11,13 @@
 namespace reprise {
 namespace {
 
+// A table of all that runs keep as blobs.
+std::string BlobUses() {
+  return "(SELECT run_id, blob_id, 'the snapshot at step ' || step AS what FROM snapshots"
+         " UNION ALL SELECT run_id, blob_id, 'the snapshot that it starts from' FROM run_inputs"
+         " UNION ALL SELECT run_id, blob_id, 'the file ' || path FROM files)";
+}
+
 class Verifier {
  public:
   explicit Verifier(Database& database) : database_(database) {}
@@ -59,13 +66,14 @@ class Verifier {
       Note(fmt::format("the database: rows of `{}` refer to rows that are gone", table));
     }
     report_.set_snapshots(db.Integer("SELECT count(*) FROM snapshots").value_or(0));
+    report_.set_files(db.Integer("SELECT count(*) FROM files").value_or(0));
     for (Rows rows = db.Query(
-             "SELECT run_id, step FROM snapshots JOIN blobs ON blobs.id = blob_id WHERE size !="
+             "SELECT run_id, what FROM " + BlobUses() +
+             " JOIN blobs ON blobs.id = blob_id WHERE size !="
              " (SELECT total(length(bytes)) FROM blob_chunks JOIN chunks ON chunks.id = chunk_id"
              "  WHERE blob_id = blobs.id)");
          rows.Next();) {
-      Note(fmt::format("run {}: the snapshot at step {} lacks a part", rows.Integer(0),
-                       rows.Integer(1)));
+      Note(fmt::format("run {}: {} lacks a part", rows.Integer(0), rows.View(1)));
     }
   }
 
@@ -93,14 +101,11 @@ class Verifier {
   void CheckChunk(Connection& db, int64_t id) {
     Rows chunk = db.Query("SELECT hash, bytes FROM chunks WHERE id = ?", id);
     if (chunk.Next() && HashBytes(chunk.View(1)) == chunk.View(0)) return;
-    for (Rows rows = db.Query(
-             "SELECT run_id, 'at step ' || step FROM snapshots JOIN blob_chunks USING (blob_id)"
-             " WHERE chunk_id = ?1 UNION SELECT run_id, 'that it starts from'"
-             " FROM run_inputs JOIN blob_chunks USING (blob_id) WHERE chunk_id = ?1",
-             id);
+    for (Rows rows = db.Query("SELECT DISTINCT run_id, what FROM " + BlobUses() +
+                                  " JOIN blob_chunks USING (blob_id) WHERE chunk_id = ?",
+                              id);
          rows.Next();) {
-      Note(
-          fmt::format("run {}: the snapshot {} fails its checksum", rows.Integer(0), rows.View(1)));
+      Note(fmt::format("run {}: {} fails its checksum", rows.Integer(0), rows.View(1)));
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "tests/support/errors.h"
 #include "tests/support/sandbox.h"
@@ -117,6 +118,36 @@ TEST_F(Outside, APlotShowsOneSpikeAndOneNanHoweverSmoothed) {
             100);
   EXPECT_THAT(Cli({"plot", "1", "--metric", "los"}).err, HasSubstr("did you mean `loss`?"));
   EXPECT_THAT(Cli({"plot", "1", "--min-step", "200000"}).err, HasSubstr("no points"));
+}
+
+TEST_F(Outside, FilesAreListedAndFetched) {
+  const std::string run = Open("script");
+  std::string large(5'000'000, 'x');
+  large[3'000'000] = '\0';
+  std::istringstream content(large);
+  client_.WriteFile(run, "out/deep/large.bin", content);
+  Ok({"files", run, "out/spec.yaml", "--add", spec_});
+  EXPECT_THAT(Ok({"files", run}), ContainsRegex("out/deep/large.bin +5.0 MB.*out/spec.yaml"));
+  EXPECT_THAT(Ok({"show", run}), ContainsRegex("files +2 "));
+  EXPECT_EQ(json::parse(Ok({"files", run, "out/deep", "--json"}))[0]["size"], large.size());
+  EXPECT_EQ(Ok({"files", run, "out/spec.yaml", "-o", "-"}), FileBytes(spec_));
+  Ok({"files", run, "out/", "-o", folder_.path() / "here"});
+  EXPECT_TRUE(FileBytes(folder_.path() / "here/deep/large.bin") == large);
+  EXPECT_THAT(Cli({"files", run, "absent"}).err, HasSubstr("has nothing at"));
+  EXPECT_EQ(Cli({"files", run, "../up", "--add", spec_}).status, 2);
+  EXPECT_EQ(Cli({"files", run, "folder", "--add", folder_.path()}).status, 2);
+}
+
+TEST_F(Outside, AQuietRunShowsSinceWhenUntilItReports) {
+  v1::OpenRunRequest request;
+  request.set_start_time_ms(1'000'000'000'000);
+  const std::string run = std::to_string(client_.Open(request).id());
+  EXPECT_THAT(Ok({"list"}), ContainsRegex("quiet_since.*running +2001-09"));
+  EXPECT_THAT(Ok({"show", run}), HasSubstr("quiet since 2001-09"));
+  client_.Log(Losses(run, {3, 2, 0.5}));
+  EXPECT_THAT(Ok({"list"}), Not(HasSubstr("quiet")));
+  client_.End(run);
+  EXPECT_THAT(Ok({"watch", run}), HasSubstr("step 1  loss 3.000\nstep 3  loss 0.5000\nsucceeded"));
 }
 
 TEST_F(Outside, UsersTextStaysText) {

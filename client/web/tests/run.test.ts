@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Locator } from "playwright-core";
 import { act, browserTests, drag, eventually, openTab, press, sees } from "./support/browser.ts";
@@ -135,6 +135,26 @@ test("a language model's samples are shown as text", async ({ sandbox, page }) =
   assert.deepEqual([shown], reports);
 });
 
+test("MLflow's links open a run, whose files download", async ({ sandbox, page }) => {
+  const log = { keyedTags: { team: "vision" } };
+  await sandbox.api.openRun({ name: "script", experiment: 'a "b"', startTimeMs: 1000n, log });
+  await sandbox.record({ name: "unrelated" });
+  const data = Buffer.from("<script>alert(1)</script>");
+  await sandbox.api.writeFile({ run: "1", path: "out/a #1.html", uploadId: "u", data, last: true });
+  await page.goto("/#/experiments/1");
+  await sees(page, "script");
+  assert.equal(await page.getByText("unrelated").count(), 0);
+  await page.goto("/#/experiments/1/runs/1");
+  await sees(page, "quiet since 19");
+  await openTab(page, "Tags");
+  await sees(page, "vision");
+  await openTab(page, "Files");
+  await press(page, "Open");
+  const [saved] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
+  assert.equal(saved.suggestedFilename(), "a #1.html");
+  assert.deepEqual(readFileSync(await saved.path()), data);
+});
+
 test("the page outlasts the server, and says what to do", async ({ sandbox, ui, page }) => {
   await sees(page, "No runs yet");
   await sandbox.cli("server", "stop");
@@ -145,7 +165,7 @@ test("the page outlasts the server, and says what to do", async ({ sandbox, ui, 
   await sees(page, "No runs yet");
 
   await ui.close();
-  await sandbox.ui(["--port", ui.link.port]);
+  await sandbox.ui(["--new-token"]);
   await sees(page.getByRole("alert"), "out of date");
   await page.reload();
   await sees(page, "This dashboard needs its link");

@@ -14,11 +14,13 @@ export function takeTokenFromLink() {
   history.replaceState(null, "", url);
 }
 
+const authorization = () => `Bearer ${localStorage.getItem("token") ?? ""}`;
+
 const transport = createConnectTransport({
   baseUrl: "/api",
   interceptors: [
     (next) => (request) => {
-      request.header.set("Authorization", `Bearer ${localStorage.getItem("token") ?? ""}`);
+      request.header.set("Authorization", authorization());
       return next(request);
     },
   ],
@@ -26,6 +28,17 @@ const transport = createConnectTransport({
 
 export const server = createClient(RepriseService, transport);
 export const gateway = createClient(DashboardService, transport);
+
+/** A run's file, by the route on which MLflow's client fetches artifacts. */
+export async function fetchFile(run: string, path: string) {
+  const location = `${run}/artifacts/${path.split("/").map(encodeURIComponent).join("/")}`;
+  const reply = await fetch(`/api/2.0/mlflow-artifacts/artifacts/${location}`, {
+    headers: { authorization: authorization() },
+  });
+  if (reply.ok) return reply.blob();
+  const { message } = (await reply.json()) as { message: string };
+  throw new ConnectError(message, Code.FailedPrecondition);
+}
 
 /** How often, in milliseconds, to ask again about what is changing, and about all else. */
 export const POLL = { live: 1000, calm: 3000 };

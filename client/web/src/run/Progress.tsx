@@ -28,7 +28,9 @@ const secondsBetween = (start: bigint, end: bigint) =>
 
 /** The time in attempts, without the pauses between them. */
 function secondsSpent(run: Run) {
-  const spans = run.outside ? [run] : run.attempts;
+  const spans = run.outside
+    ? [{ ...run, endTimeMs: run.endTimeMs || run.quietSinceMs }]
+    : run.attempts;
   return spans.reduce((sum, span) => sum + secondsBetween(span.startTimeMs, span.endTimeMs), 0);
 }
 

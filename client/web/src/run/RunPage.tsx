@@ -14,10 +14,11 @@ import { runPath, sweepPath } from "../shell/address.ts";
 import { formatCount, formatTime } from "../text/format.ts";
 import { Edit, Fork, Resume, Stop } from "./actions.tsx";
 import { Attempts } from "./Attempts.tsx";
+import { Files } from "./Files.tsx";
 import { Log, Samples } from "./journal.tsx";
 import { Progress } from "./Progress.tsx";
 import { Snapshots } from "./Snapshots.tsx";
-import { Parameters, Spec } from "./settings.tsx";
+import { Pairs, Spec } from "./settings.tsx";
 
 function Missing({ id, error }: { id: string; error: Error }) {
   const deleted = useQuery({
@@ -44,6 +45,7 @@ function Missing({ id, error }: { id: string; error: Error }) {
 
 function Heading({ run }: { run: Run }) {
   const live = isLive(run);
+  const outer = run.keyedTags["mlflow.parentRunId"];
   return (
     <header className="headline">
       <div>
@@ -54,6 +56,13 @@ function Heading({ run }: { run: Run }) {
         <p className="muted">
           {run.experiment} · created {formatTime(run.createTimeMs)}
           {run.outside && " · trained elsewhere"}
+          {run.quietSinceMs > 0n && <b> · quiet since {formatTime(run.quietSinceMs)}</b>}
+          {outer && (
+            <>
+              {" · nested in "}
+              <Link href={runPath(encodeURIComponent(outer))}>#{outer}</Link>
+            </>
+          )}
           {run.parent && (
             <>
               {" · forked from "}
@@ -75,7 +84,7 @@ function Heading({ run }: { run: Run }) {
         {!run.outside && (live ? <Stop run={run} /> : <Resume run={run} />)}
         {!run.outside && <Fork run={run} />}
         <Edit run={run} />
-        {!live && <Delete ids={[String(run.id)]} />}
+        {(!live || run.outside) && <Delete ids={[String(run.id)]} />}
       </div>
     </header>
   );
@@ -86,6 +95,7 @@ export function RunPage({ id }: { id: string }) {
   if (error && !isOutage(error)) return <Missing id={id} error={error} />;
   if (!run) return <Pending error={error} />;
   const own = !run.outside;
+  const tags = Object.entries(run.keyedTags).filter(([key]) => !key.startsWith("mlflow.hidden."));
   return (
     <main>
       <title>{`${run.name} #${run.id} · Reprise`}</title>
@@ -97,9 +107,13 @@ export function RunPage({ id }: { id: string }) {
         panels={{
           curves: <Overlay ids={[String(run.id)]} />,
           spec: own && <Spec run={run} />,
-          parameters: !own && <Parameters run={run} />,
+          parameters: !own && (
+            <Pairs pairs={run.parameters} none="This run has logged no parameters" />
+          ),
+          tags: tags.length > 0 && <Pairs pairs={Object.fromEntries(tags)} />,
           log: <Log run={run} />,
           snapshots: own && <Snapshots run={run} />,
+          files: <Files run={run} />,
           samples: run.spec?.train?.samples && <Samples run={run} />,
           attempts: own && <Attempts run={run} />,
         }}

@@ -23,10 +23,10 @@ export function Spec({ run }: { run: Run }) {
   );
 }
 
-/** What a run trained elsewhere has in place of a spec. */
-export function Parameters({ run }: { run: Run }) {
-  const names = Object.keys(run.parameters).sort();
-  if (names.length === 0) return <Empty title="This run has logged no parameters" />;
+/** The parameters that a run trained elsewhere has in place of a spec, or its keyed tags. */
+export function Pairs({ pairs, none = "" }: { pairs: Record<string, string>; none?: string }) {
+  const names = Object.keys(pairs).sort();
+  if (names.length === 0) return <Empty title={none} />;
   return (
     <div className="card sheet">
       <table>
@@ -34,7 +34,7 @@ export function Parameters({ run }: { run: Run }) {
           {names.map((name) => (
             <tr key={name}>
               <th scope="row">{name}</th>
-              <td className="wrapped">{run.parameters[name]}</td>
+              <td className="wrapped">{pairs[name]}</td>
             </tr>
           ))}
         </tbody>

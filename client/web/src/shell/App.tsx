@@ -1,6 +1,7 @@
 import { Code } from "@connectrpc/connect";
 import { useQuery } from "@tanstack/react-query";
 import { Link, Route, Switch } from "wouter";
+import { useLocationProperty } from "wouter/use-browser-location";
 import { hasCode, isOutage, messageOf, POLL, server } from "../api/client.ts";
 import { useSteady } from "../api/steady.ts";
 import { ComparePage } from "../compare/ComparePage.tsx";
@@ -10,6 +11,7 @@ import { RunPage } from "../run/RunPage.tsx";
 import { SweepList } from "../sweep/SweepList.tsx";
 import { SweepPage } from "../sweep/SweepPage.tsx";
 import { formatCount } from "../text/format.ts";
+import { MLFLOW_LINK, MlflowLink } from "./MlflowLink.tsx";
 import { switchTheme, useTheme } from "./theme.ts";
 
 function adviceOn(error: Error) {
@@ -25,6 +27,7 @@ function adviceOn(error: Error) {
 
 export function App() {
   const theme = useTheme();
+  const hash = useLocationProperty(() => location.hash);
   const { data: status, error } = useSteady(
     useQuery({
       queryKey: ["server"],
@@ -57,7 +60,7 @@ export function App() {
         </div>
       )}
       <Switch>
-        <Route path="/" component={ListPage} />
+        <Route path="/">{MLFLOW_LINK.test(hash) ? <MlflowLink hash={hash} /> : <ListPage />}</Route>
         <Route path="/runs/:id">{({ id }) => <RunPage key={id} id={id} />}</Route>
         <Route path="/sweeps" component={SweepList} />
         <Route path="/sweeps/:id">{({ id }) => <SweepPage key={id} id={id} />}</Route>

@@ -2,7 +2,7 @@ const PREFIXES = ["val/loss", "val/", "train/loss", "train/", "test/"];
 
 function rankOf(name: string) {
   if (name.startsWith("system/")) return PREFIXES.length + 1;
-  const rank = PREFIXES.findIndex((prefix) => name.startsWith(prefix));
+  const rank = PREFIXES.findIndex((prefix) => name.replace(/^([a-z]+)_/, "$1/").startsWith(prefix));
   return rank < 0 ? PREFIXES.length : rank;
 }
 
