@@ -139,8 +139,6 @@ test("MLflow's links open a run, whose files download", async ({ sandbox, page }
   const log = { keyedTags: { team: "vision" } };
   await sandbox.api.openRun({ name: "script", experiment: 'a "b"', startTimeMs: 1000n, log });
   await sandbox.record({ name: "unrelated" });
-  const data = Buffer.from("<script>alert(1)</script>");
-  await sandbox.api.writeFile({ run: "1", path: "out/a #1.html", uploadId: "u", data, last: true });
   await page.goto("/#/experiments/1");
   await sees(page, "script");
   assert.equal(await page.getByText("unrelated").count(), 0);
@@ -148,6 +146,8 @@ test("MLflow's links open a run, whose files download", async ({ sandbox, page }
   await sees(page, "quiet since 19");
   await openTab(page, "Tags");
   await sees(page, "vision");
+  const data = Buffer.from("<script>alert(1)</script>");
+  await sandbox.api.writeFile({ run: "1", path: "out/a #1.html", uploadId: "u", data, last: true });
   await openTab(page, "Files");
   await press(page, "Open");
   const [saved] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
