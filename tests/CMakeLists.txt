@@ -28,7 +28,7 @@ target_compile_options(reprise_test_files PRIVATE -O0)
 add_subdirectory(core)
 
 # These drive the real programs from Python, to compare with PyTorch or to read exports.
-foreach(folder IN ITEMS pytorch examples tensorboard)
+foreach(folder IN ITEMS pytorch examples tensorboard compatibility)
   add_test(NAME ${folder}_test
     COMMAND python -Wignore -m unittest discover -s tests/${folder}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
