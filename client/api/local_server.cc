@@ -14,9 +14,15 @@ namespace {
 
 constexpr std::chrono::milliseconds kLockPoll{3};
 
+// A program that links this library has no server beside it, and leaves the search to PATH.
+std::string ServerProgram() {
+  const std::filesystem::path sibling = SiblingProgram("reprise-server");
+  return exists(sibling) ? sibling : sibling.filename();
+}
+
 // Returns what the server said before it was ready or ended, which is nothing if all went well.
 std::string StartDetached(const Home& home, const std::vector<std::string>& options) {
-  std::vector<std::string> arguments = {SiblingProgram("reprise-server"), "--detach"};
+  std::vector<std::string> arguments = {ServerProgram(), "--detach"};
   arguments.insert(arguments.end(), options.begin(), options.end());
   std::vector<std::string> environment = Environment();
   std::erase_if(environment, [](const std::string& v) { return v.starts_with("REPRISE_HOME="); });

@@ -110,6 +110,18 @@ TEST_F(ServerFaults, AnotherServerIsUsedAndNeverStarted) {
   EXPECT_EQ(Ok({"list", "--json"}), "[]\n");
 }
 
+TEST_F(ServerFaults, AProgramWithNoServerBesideItStartsTheOneOnThePath) {
+  const std::filesystem::path program = folder_.path() / "outside";
+  std::filesystem::copy_file(Built("reprise"), program);
+  const auto list = [&](const std::filesystem::path& folder) {
+    std::vector<std::string> variables = variables_;
+    variables.push_back("PATH=" + folder.string());
+    return Program({program, "list", "--json"}, variables).Wait();
+  };
+  EXPECT_THAT(list(folder_.path()).err, HasSubstr("cannot start reprise-server"));
+  EXPECT_EQ(list(std::filesystem::path(Built("reprise")).parent_path()).out, "[]\n");
+}
+
 class OddHome : public Sandbox {
  protected:
   OddHome() : Sandbox(std::string(200, 'a') + "/100% odd? #é/" + std::string(200, 'b')) {}
