@@ -11,6 +11,7 @@
 #include "client/output/sweep_view.h"
 #include "common/text/printable.h"
 #include "core/base/error.h"
+#include "core/base/text.h"
 
 namespace reprise {
 namespace {
@@ -96,11 +97,21 @@ class SweepCommand : public Command {
         ->needs(asha);
   }
 
+  // What all trials share is set first, so a varied key would silently replace it.
+  void RequireLasting(const std::string& key) {
+    for (const v1::SweepParameter& varied : plan().parameters()) {
+      if (!(key + ".").starts_with(varied.key() + ".")) continue;
+      throw Invalid("{} would be lost, since the sweep varies {}; put it among those values",
+                    Quoted(key), Quoted(varied.key()));
+    }
+  }
+
   void CompletePlan() {
     std::vector<std::string> overrides;
     for (const std::string& argument : arguments_) {
       const size_t equals = argument.find('=');
       if (equals == std::string::npos || !IsVaried(std::string_view(argument).substr(equals + 1))) {
+        RequireLasting(argument.substr(0, equals));
         overrides.push_back(argument);
         continue;
       }

@@ -149,10 +149,11 @@ void SettleTrial(Connection& db, int64_t run_id) {
   const std::optional<int64_t> sweep_id = SweepOf(db, run_id);
   if (!sweep_id) return;
   const v1::Run run = LoadRun(db, run_id).run;
-  // One that never began decides nothing, and thousands may stop or fail so in one commit.
-  if (!run.has_start_time_ms()) return;
+  // Thousands may come to rest in one commit: failed by a run for which they waited, or stopped
+  // with their sweep. Those decide nothing. Any other may have been the last that was left to run.
+  if (!run.after().empty()) return;
   const SweepRecord record = LoadSweep(db, *sweep_id);
-  if (!record.sweep.plan().has_asha()) return;
+  if (!record.sweep.plan().has_asha() || (record.stopped && !run.has_start_time_ms())) return;
 
   std::vector<v1::Trial> trials = LoadTrials(db, *sweep_id);
   v1::Trial& trial = *std::ranges::find(trials, run_id, &v1::Trial::run_id);

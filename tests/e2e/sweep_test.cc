@@ -110,6 +110,8 @@ TEST_F(Sweeping, APreviewListsWhatWouldRunAndADivergedTrialComesLast) {
       1);
   EXPECT_EQ(Cli({"sweep", spec_, "optimizer.lrr=choice(1)"}).status, 2);
   EXPECT_EQ(Cli({"sweep"}).status, 2);
+  EXPECT_THAT(Cli({"sweep", spec_, "optimizer=choice({algorithm: sgd})", "optimizer.lr=0.5"}).err,
+              HasSubstr("would be lost"));
 }
 
 TEST_F(Sweeping, PathsAmongTheValuesStartFromTheWorkingFolder) {

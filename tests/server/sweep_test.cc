@@ -203,6 +203,20 @@ TEST_F(Halving, ATrialThatWasStoppedWhilePausedStaysStopped) {
   EXPECT_EQ(RunNow(2).state(), v1::RUN_STATE_SUCCEEDED);
 }
 
+TEST_F(Halving, ATrialThatEndsBeforeItBeginsLeavesNoSweepWithoutAWinner) {
+  for (const bool refused : {false, true}) {
+    const int64_t sweep = Create();
+    const int64_t first = 9 * sweep - 8;
+    Play(first, 1);
+    for (int64_t id = first + 1; id <= 9 * sweep; ++id) {
+      if (refused) FailQueued(store_, id, "Slurm refused the job");
+      Stop(store_, std::to_string(id));
+    }
+    while (const auto id = Next()) Play(*id, 1);
+    EXPECT_EQ(RunNow(first).state(), v1::RUN_STATE_SUCCEEDED);
+  }
+}
+
 TEST_F(Halving, NoFailureWinsOrKeepsTheBestSoundTrialFromFinishing) {
   EXPECT_TRUE(Holds(25, [&] {
     const int64_t sweep = Create();
