@@ -59,6 +59,7 @@ class Database {
   // Returns free pages, and the WAL, to the file system.
   void Shrink();
   int64_t BytesOnDisk() const;
+  bool DiskIsFull() const { return disk_.IsFull(); }
 
   Changes& changes() { return changes_; }
 

@@ -17,6 +17,11 @@ struct statfs FileSystemOf(const std::filesystem::path& folder) {
   return info;
 }
 
+int64_t FreeBytes(const std::filesystem::path& folder) {
+  const struct statfs info = FileSystemOf(folder);
+  return static_cast<int64_t>(info.f_bavail) * info.f_bsize;
+}
+
 }  // namespace
 
 Error DiskFull() {
@@ -44,9 +49,10 @@ Disk::Disk(std::filesystem::path folder) : folder_(std::move(folder)) {
   MakeRoom(false);
 }
 
+bool Disk::IsFull() const { return FreeBytes(folder_) < kReserveBytes; }
+
 void Disk::MakeRoom(bool bulk) {
-  const struct statfs info = FileSystemOf(folder_);
-  const int64_t free = static_cast<int64_t>(info.f_bavail) * info.f_bsize;
+  const int64_t free = FreeBytes(folder_);
   if (bulk && free < kReserveBytes) throw DiskFull();
   if (free < kReserveBytes / 2) {
     reserve_ = Descriptor();

@@ -15,13 +15,15 @@ void RefuseNetworkFileSystem(int64_t type, const std::filesystem::path& folder);
 
 // The disk under the store. It keeps room for the small writes that record a stop or free space:
 // bulk data never takes the last of it, and a nameless file holds some against other programs.
-// Not thread-safe.
+// Only IsFull is thread-safe.
 class Disk {
  public:
   explicit Disk(std::filesystem::path folder);
 
   // Call before each write. Throws DiskFull for a bulk one that should not be made.
   void MakeRoom(bool bulk);
+  // Whether a bulk write would be refused.
+  bool IsFull() const;
 
  private:
   std::filesystem::path folder_;

@@ -23,6 +23,8 @@ struct WorkerExit {
   std::string description;
   // Through no fault of its own, as on a request to stop before it had anything to save.
   bool terminated = false;
+  // It was terminated because its allocation was running out.
+  bool out_of_time = false;
   // It was not started, and would not be if asked again.
   bool refused = false;
 };

@@ -89,6 +89,13 @@ int64_t WarningSeconds(int64_t minutes) {
   return minutes == 0 ? kUsual : std::min(kUsual, minutes * 60 / 4);
 }
 
+// It met its time limit, or the warning of that found it with nothing to save. While Slurm cleans
+// up, only the reason tells these from a cancellation, which has none.
+bool RanOutOfTime(const SlurmJob& job) {
+  const bool failed = job.state == "FAILED" || (job.IsEnding() && job.reason != "None");
+  return job.state == "TIMEOUT" || (failed && (job.status == SIGTERM || job.reason == "TimeLimit"));
+}
+
 std::string TailOfFile(const std::string& file) {
   constexpr int kBytes = 4000;
   const Descriptor input(open(file.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
@@ -185,6 +192,11 @@ void Slurm::CancelLive(const std::map<int64_t, SlurmJob>& jobs) {
 WorkerExit Slurm::DescribeEnd(const SlurmJob& job) const {
   const std::string ended = fmt::format("Slurm job {}{} ended as {}", job.id,
                                         job.node.empty() ? "" : " on " + job.node, job.state);
+  if (RanOutOfTime(job)) {
+    return {.description = fmt::format("Slurm job {} was told that its time was up", job.id),
+            .terminated = true,
+            .out_of_time = true};
+  }
   // Cleaning up hides the cause, and it is Slurm that kills a job that outstays its time.
   if (IsAmong(job.state, kInterruptions) || (job.IsEnding() && job.status == SIGKILL)) {
     return {.description = ended, .terminated = true};

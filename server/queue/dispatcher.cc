@@ -78,7 +78,7 @@ v1::ListQueueResponse Dispatcher::List(const v1::ListQueueRequest& request) {
     // The first statement fixes what the transaction sees, so that it agrees with the grants.
     LoadQueueRow(db, 0);
     lock.unlock();
-    return ListQueue(db, request, capacity(), grants);
+    return ListQueue(db, request, CapacityNow(), grants);
   });
 }
 
@@ -97,22 +97,22 @@ void Dispatcher::Drain() {
 
 void Dispatcher::Loop() {
   std::unique_lock lock(mutex_);
-  for (bool failed = false; !drain_deadline_ || !jobs_.empty();) {
-    if (jobs_.empty() && !failed) {
+  // Nothing tells when a blocked queue can move again.
+  for (bool blocked = false; !drain_deadline_ || !jobs_.empty();) {
+    if (jobs_.empty() && !blocked) {
       wake_.wait(lock, [&] { return woken_; });
     } else {
-      wake_.wait_for(lock, failed ? 8 * kTick : kTick, [&] { return woken_; });
+      wake_.wait_for(lock, blocked ? 8 * kTick : kTick, [&] { return woken_; });
     }
     woken_ = false;
     try {
       TendPending();
       KillStalled();
       RecordExits();
-      if (!drain_deadline_) FollowPolicy();
-      failed = false;
+      blocked = !drain_deadline_ && FollowPolicy();
     } catch (const std::exception& error) {
       spdlog::error("the queue cannot move on: {}", error.what());
-      failed = true;
+      blocked = true;
       // The next server will record these.
       if (drain_deadline_)
         std::erase_if(jobs_, [](auto& job) { return job.second.end.has_value(); });
@@ -193,15 +193,26 @@ std::vector<Grant> Dispatcher::Grants() const {
   return grants;
 }
 
-void Dispatcher::FollowPolicy() {
+Capacity Dispatcher::CapacityNow() const {
+  Capacity now = capacity();
+  now.disk_is_full = store_.DiskIsFull();
+  return now;
+}
+
+bool Dispatcher::FollowPolicy() {
   Survey survey =
-      store_.Read([&](Connection& db) { return SurveyQueue(db, capacity(), Grants()); });
+      store_.Read([&](Connection& db) { return SurveyQueue(db, CapacityNow(), Grants()); });
+  if (!survey.decisions.empty() && survey.decisions[0].wait == Wait::kDisk) {
+    NoteWait(store_, survey.decisions[0].run_id, DiskFull().what());
+    return true;
+  }
   for (size_t i = 0; i < survey.ready.size(); ++i) {
     const Decision& decision = survey.decisions[i];
     for (const int64_t run_id : decision.preempts) Preempt(run_id, decision.run_id);
     survey.ready[i].gpu = decision.gpu;
     if (decision.wait == Wait::kNothing) Start(survey.ready[i]);
   }
+  return false;
 }
 
 void Dispatcher::Preempt(int64_t run_id, int64_t by_id) {
@@ -246,6 +257,9 @@ void Dispatcher::OnExit(const std::string& token, const WorkerExit& exit) {
   spdlog::debug("run {}: {}", job.run_id(), exit.description);
   const bool blameless = exit.terminated || job.preempted_by != 0;
   job.end = {blameless ? AttemptEnd::kInterrupted : AttemptEnd::kCrashed, exit.description};
+  // A signal from this server looks just like the cluster's warning.
+  if (exit.out_of_time && job.preempted_by == 0 && !drain_deadline_)
+    job.end = {AttemptEnd::kOutOfTime, exit.description};
   if (exit.refused) job.end = {AttemptEnd::kFailed, exit.description};
   if (job.kill_reason) {
     job.end = {job.kill_reason->kind, job.kill_reason->message + ", so " + exit.description};

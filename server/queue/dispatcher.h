@@ -73,7 +73,9 @@ class Dispatcher {
   static void AskToEnd(Job& job, const std::string& why);
   void KillStalled();
   std::vector<Grant> Grants() const;
-  void FollowPolicy();
+  Capacity CapacityNow() const;
+  // Returns whether runs wait for room on the disk.
+  bool FollowPolicy();
   void Preempt(int64_t run_id, int64_t by_id);
   void Start(const Claim& claim);
   void OnExit(const std::string& token, const WorkerExit& exit);

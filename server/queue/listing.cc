@@ -7,6 +7,7 @@
 
 #include "common/text/printable.h"
 #include "common/text/run_state.h"
+#include "server/db/disk.h"
 #include "server/queue/survey.h"
 #include "server/runs/page.h"
 
@@ -46,6 +47,8 @@ std::string Explain(const Decision& decision, const Claim& job, const Capacity& 
       return fmt::format("would hold up run {}", decision.other);
     case Wait::kLeavers:
       return "starts once other runs have stored their snapshots";
+    case Wait::kDisk:
+      return DiskFull().what();
     case Wait::kCapacity:
       break;
   }

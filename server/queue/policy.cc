@@ -35,6 +35,7 @@ class Planner {
   }
 
   Decision Consider(Claim job) {
+    if (capacity_.disk_is_full) return {.run_id = job.turn.run_id, .wait = Wait::kDisk};
     Decision decision{.run_id = job.turn.run_id};
     if (Shortage(job.needs, {}) != Wait::kNothing || job.gpu.value_or(-1) >= capacity_.gpus) {
       decision.wait = Wait::kCapacity;

@@ -47,6 +47,7 @@ enum class Wait : std::uint8_t {
   kTurn,      // It fits, but would keep `other` waiting.
   kLeavers,   // It has the room that leaving jobs are about to free.
   kCapacity,  // It does not fit even the idle server.
+  kDisk,
 };
 
 struct Decision {
@@ -62,9 +63,9 @@ struct Decision {
 // - What runs never exceeds the capacity, and no two jobs share a GPU.
 // - A job that does not fit preempts lower priorities, the last in turn first, but only if it then
 //   fits, and none needlessly.
-// - A job passes one that waits only if all that have passed it would fit beside it. So the one
-// that
-//   waits starts, at the latest, when the jobs before it have ended.
+// - A job passes one that waits only if all that have passed it would fit beside it. So the
+//   one that waits starts, at the latest, when the jobs before it have ended.
+// - On a full disk no job starts or gives way, since it could store nothing and would stop.
 std::vector<Decision> Decide(const Capacity& capacity, std::span<const Claim> running,
                              std::span<const Claim> queue);
 

@@ -95,6 +95,14 @@ Verdict Judge(const RunRecord& record, const AttemptEnd& end, int64_t snapshot_s
             true};
   }
   if (record.failures < kMostFailures) return {v1::RUN_STATE_QUEUED, end.message};
+  if (end.kind == AttemptEnd::kOutOfTime) {
+    return {
+        v1::RUN_STATE_STOPPED,
+        fmt::format("{} allocations in a row ran out with no new step; each must outlast reading "
+                    "the data, so lengthen it with `reprise resume {} "
+                    "resources.allocation_minutes=N`",
+                    record.failures, record.run.id())};
+  }
   return {v1::RUN_STATE_FAILED, fmt::format("{} attempts in a row ended without progress; in the "
                                             "last, {}",
                                             record.failures, end.message)};
@@ -163,7 +171,7 @@ void EndAttempt(Store& store, const std::string& token, const AttemptEnd& end) {
     if (record.run.step() > record.furthest_step) {
       record.furthest_step = record.run.step();
       record.failures = 0;
-    } else if (end.kind == AttemptEnd::kCrashed) {
+    } else if (end.kind == AttemptEnd::kCrashed || end.kind == AttemptEnd::kOutOfTime) {
       ++record.failures;
     }
     RunSnapshots snapshots(db, id->run);

@@ -11,7 +11,7 @@
 
 namespace reprise {
 
-// Attempts that crash in a row, without progress, before the run fails.
+// Attempts in a row that crash or run out of time, without progress, before the run is given up.
 constexpr int64_t kMostFailures = 5;
 
 // Whether a snapshot at this step is the one at which a trial pauses next.
@@ -22,8 +22,8 @@ bool IsAtRung(const v1::Run& run, int64_t snapshot_step);
 std::optional<std::string> BeginAttempt(Store& store, int64_t run_id,
                                         std::string token = NewToken());
 
-// For a run that stays queued while a cluster holds its job: why it waits, or why it never will
-// start. Neither touches a run that has left the queue.
+// Why a run whose turn has come still waits, or why it never will start. Neither touches a run that
+// has left the queue.
 void NoteWait(Store& store, int64_t run_id, const std::string& reason);
 void FailQueued(Store& store, int64_t run_id, const std::string& reason);
 
@@ -42,6 +42,7 @@ struct AttemptEnd {
     kNoRoom,       // The run stops until someone resumes it.
     kInterrupted,  // Through no fault of the job: it is queued again, unless it was being stopped.
     kCrashed,      // The same, but only so many times.
+    kOutOfTime,    // As a crash, but after too many the run only stops.
   };
   Kind kind = kInterrupted;
   std::string message;

@@ -14,6 +14,7 @@ struct Capacity {
   int64_t cores = kUnlimited;
   int64_t memory_mb = kUnlimited;
   int64_t gpus = kUnlimited;
+  bool disk_is_full = false;
 };
 
 // The cores, memory and GPUs that this process may use. A build without CUDA can use no GPU.

@@ -23,9 +23,8 @@ int64_t InsertRun(Connection& db, const std::string& request_id) {
 void SaveRun(Connection& db, const RunRecord& record) {
   const v1::Run& run = record.run;
   db.Execute(
-      "UPDATE runs SET name = ?, experiment = ?, state = ?, deleted = ?,"
-      " step = ?, outside = ?, steps_per_epoch = nullif(?, 0), parent = nullif(?, "
-      "0),"
+      "UPDATE runs SET name = ?, experiment = ?, state = ?, deleted = ?, step = ?, outside = ?,"
+      " steps_per_epoch = nullif(?, 0), parent = nullif(?, 0),"
       " create_time = ?, start_time = nullif(?, 0), end_time = nullif(?, 0), notes = nullif(?, '')"
       " WHERE id = ?",
       run.name(), run.experiment(), run.state(), run.has_delete_time_ms(), run.step(),

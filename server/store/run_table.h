@@ -16,7 +16,7 @@ struct RunRecord {
   int64_t queue_time_ms = 0;
   int64_t head_attempt = 0;   // The last one that began training. Its history is the visible one.
   int64_t resume_from = 0;    // The snapshot that the next attempt must start from, or 0.
-  int64_t failures = 0;       // Attempts in a row that crashed without progress.
+  int64_t failures = 0;       // Attempts in a row that count toward the retry limit.
   int64_t furthest_step = 0;  // Passing it is progress.
 };
 

@@ -33,10 +33,13 @@ class FullDisk : public Sandbox {
                    "checkpoint.every_steps=5"});
   }
 
+  std::string Filler() const {
+    return fmt::format("/proc/{}/root{}/small/filler", ServerProcess(), folder_.path().string());
+  }
+
   // As another program would.
   void FillTheRest() const {
-    const std::string file =
-        fmt::format("/proc/{}/root{}/small/filler", ServerProcess(), folder_.path().string());
+    const std::string file = Filler();
     EXPECT_THAT(Program({"dd", "if=/dev/zero", "bs=64k", "count=2000", "of=" + file}, {"LC_ALL=C"})
                     .Wait()
                     .err,
@@ -67,6 +70,18 @@ TEST_F(FullDisk, TheRunStopsSayingSoAndResumesOnceThereIsRoom) {
   const std::string twin = Train({"train.steps=500"});
   Ok({"wait", small});
   ExpectTwins(small, twin);
+}
+
+TEST_F(FullDisk, QueuedRunsWaitUntilThereIsRoom) {
+  FillTheRest();
+  const std::string first = Submit({"train.steps=5"});
+  const std::string second = Submit({"train.steps=5"});
+  Await("the reason",
+        [&] { return client_.Get(first).reason().find("full") != std::string::npos; });
+  EXPECT_THAT(Ok({"queue"}), ContainsRegex("queued.*disk is full.*queued.*disk is full"));
+  std::filesystem::remove(Filler());
+  Ok({"wait", first});
+  Ok({"wait", second});
 }
 
 }  // namespace

@@ -276,6 +276,26 @@ TEST_F(OnSlurm, ARestartOfTheServerLeavesNoOrphan) {
   Shell("scancel " + strangers);
 }
 
+TEST_F(OnSlurm, ARunWhoseAllocationsEndBeforeItsFirstStepStopsAndSaysSo) {
+  // Its workers wait in vain for the server, and so take no step.
+  ServeOnSlurm({"--advertise", "127.0.0.1:9"});
+  const std::string run = Submit();
+  std::string job;
+  const auto strike = [&](const std::string& command) {
+    job = AwaitJob(run, job);
+    Await("its worker", [&] {
+      return Shell("cat /proc/[0-9]*/comm || true").find("reprise-worker") != std::string::npos;
+    });
+    Shell(command + job);
+  };
+  strike("scancel ");
+  // This is the warning that Slurm sends.
+  for (int i = 0; i < kMostFailures; ++i) strike("scancel --batch --signal=TERM ");
+  EXPECT_THAT(Cli({"wait", run}).err, ContainsRegex("stopped: 5 allocations.*allocation_minutes"));
+  Ok({"resume", run, "resources.allocation_minutes=9"});
+  EXPECT_THAT(Shell("scontrol show job " + AwaitJob(run)), HasSubstr("TimeLimit=00:09:00"));
+}
+
 TEST_F(OnSlurm, ARunCrossesItsTimeLimits) {
   if (!FullSize()) GTEST_SKIP() << "Slurm's shortest limit is a minute; scripts/test --full waits";
   ServeOnSlurm();

@@ -32,6 +32,19 @@ TEST_F(LifeCycleTest, OnlyCrashesInARowWithoutProgressCount) {
   EXPECT_EQ(attempt(0, AttemptEnd::kCrashed), v1::RUN_STATE_QUEUED);
 }
 
+TEST_F(LifeCycleTest, TimeLimitsCountOnlyWithoutProgress) {
+  const int64_t id = SubmitSpirals(store_);
+  for (int64_t reach = 1; reach <= 2 * kMostFailures; ++reach) {
+    ScriptedAttempt(store_, id).End(AttemptEnd::kOutOfTime);
+    ScriptedAttempt next(store_, id);
+    next.Start();
+    next.Log(std::vector<double>(reach, 1));
+    next.End(AttemptEnd::kOutOfTime);
+  }
+  for (int i = 0; i < kMostFailures; ++i) ScriptedAttempt(store_, id).End(AttemptEnd::kOutOfTime);
+  EXPECT_EQ(RunNow(id).state(), v1::RUN_STATE_STOPPED);
+}
+
 TEST_F(LifeCycleTest, AReplacedAttemptCanChangeNothing) {
   const int64_t id = SubmitSpirals(store_);
   ScriptedAttempt stale(store_, id);
