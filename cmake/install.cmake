@@ -12,8 +12,10 @@ file(GLOB headers_client RELATIVE ${PROJECT_SOURCE_DIR} client/api/*.h)
 list(FILTER headers_client EXCLUDE REGEX "session|local_server")
 set(headers_core core/train/trainer.h)
 
+# With a search path of their own in the build, CMake would pad it with empty entries, which mean the
+# working folder.
 set_target_properties(${programs} PROPERTIES
-  INSTALL_RPATH $ORIGIN/../lib INSTALL_RPATH_USE_LINK_PATH ON)
+  INSTALL_RPATH $ORIGIN/../lib INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ${programs} DESTINATION bin)
 add_custom_target(installed)
 add_dependencies(installed ${programs})

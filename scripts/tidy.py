@@ -50,4 +50,4 @@ CACHE.mkdir(parents=True, exist_ok=True)
 entries = json.loads((BUILD / "compile_commands.json").read_text())
 with ThreadPoolExecutor(os.process_cpu_count()) as pool:
     results = list(pool.map(passes, [entry for entry in entries if is_ours(entry["file"])]))
-sys.exit(not results or not all(results))
+sys.exit(not all(results) if results else f"no unity file has {PART!r} in its path")

@@ -1,6 +1,5 @@
 # Its own CMake package would bring in compression, which nothing here has a use for.
 find_path(HTTPLIB httplib.h REQUIRED)
-find_package(OpenSSL REQUIRED)
 
 add_executable(reprise-gateway)
 reprise_sources(reprise-gateway . mlflow)

@@ -56,7 +56,7 @@ v1::Evaluation EvaluateSnapshot(const v1::JobSpec& spec, std::string_view snapsh
       matrix = evaluation.add_confusion();
       matrix->set_head(head.name());
       *matrix->mutable_classes() = head.vocabularies(0).words();
-      AddCopies(matrix->mutable_counts(), classes * classes, 0);
+      AddCopies(matrix->mutable_counts(), int64_t{classes} * classes, 0);
     }
     const auto inspect = [&](int head, const Flow& output, const at::Tensor& target) {
       if (matrices[head] != nullptr) CountConfusion(output, target, *matrices[head]);

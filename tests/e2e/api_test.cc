@@ -46,7 +46,10 @@ using Programs = Sandbox;
 TEST_F(Programs, OnlyTheServerLinksSqliteAndOnlyTheWorkerLibTorchAndArrow) {
   for (const std::string name :
        {"reprise", "reprise-server", "reprise-worker", "reprise-gateway"}) {
-    const std::string libraries = Program({"ldd", Built(name.c_str())}).Wait().out;
+    const Finished loaded = Program({"ldd", Built(name.c_str())}, {"LD_DEBUG=libs"}).Wait();
+    const std::string& libraries = loaded.out;
+    EXPECT_THAT(loaded.err, testing::HasSubstr("trying file=/"));
+    EXPECT_EQ(loaded.err.find("trying file=lib"), std::string::npos) << "in the working folder";
     const auto links = [&](const char* library) {
       return libraries.find(library) != std::string::npos;
     };

@@ -127,6 +127,7 @@ TEST_F(OutsideRuns, UnorderedPointsAreASetWhoseLastHasTheGreatestStep) {
       LogRun(store_, request);
     }
     std::vector<double> values;
+    values.reserve(kept.size());
     std::map<std::pair<int64_t, int64_t>, double> by_place;
     for (const auto& [step, time, value] : kept) values.push_back(by_place[{step, time}] = value);
     const int64_t id = std::stoll(run);

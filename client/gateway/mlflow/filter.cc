@@ -108,9 +108,12 @@ class Scanner {
     const char quote = rest_[0];
     std::string text;
     for (size_t at = 1; at < rest_.size(); ++at) {
-      if (rest_[at] == quote && (++at == rest_.size() || rest_[at] != quote)) {
-        rest_.remove_prefix(at);
-        return text;
+      if (rest_[at] == quote) {
+        ++at;
+        if (!rest_.substr(at).starts_with(quote)) {
+          rest_.remove_prefix(at);
+          return text;
+        }
       }
       text += rest_[at];
     }

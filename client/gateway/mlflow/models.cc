@@ -60,8 +60,8 @@ void MergePairs(Json& object, const Json& request, const char* name) {
 
 // A model that comes from no run gets one of its own.
 std::string RunForModel(Client& client, const Json& request, const std::string& name) {
-  const Json source = {{"run_id", Text(request, "source_run_id")}};
-  if (source["run_id"] != "") return RunOf(source);
+  const std::string source = Text(request, "source_run_id");
+  if (!source.empty()) return RunOf({{"run_id", source}});
   const Json created = CreateRun(
       client, {{"experiment_id", RequiredText(request, "experiment_id")}, {"run_name", name}});
   return std::to_string(client.End(RunOf(created["run"]["info"])).id());

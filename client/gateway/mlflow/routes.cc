@@ -66,7 +66,7 @@ Client& ClientOfThread(const ClientOptions& options) {
 }
 
 // Protobuf cannot carry any other.
-const std::string& RequireUtf8(const std::string& text) {
+std::string_view RequireUtf8(std::string_view text) {
   if (!utf8_range::IsStructurallyValid(text)) throw Invalid("{} is not UTF-8", Quoted(text));
   return text;
 }

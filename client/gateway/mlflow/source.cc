@@ -74,7 +74,7 @@ void Source::ReadPages(const std::string& call, Json request, absl::FunctionRef<
     Json page = Read(call, request);
     request["page_token"] = Text(page, "next_page_token");
     take(page);
-  } while (request["page_token"] != "");
+  } while (!Text(request, "page_token").empty());
 }
 
 Json Source::Read(const std::string& call, const Json& request) {
