@@ -8,9 +8,11 @@ import sqlite3
 import subprocess
 import tempfile
 import time
+import urllib.request
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -65,6 +67,28 @@ def answers(reprise: Reprise, peers: Peers, rounds: int, suffix: str) -> Iterato
     }
     for name, taken in times.items():
         yield beside(peers, name + suffix, taken, "ms", 1000)
+
+
+def mlflow_searches(reprise: Reprise, rounds: int) -> Iterator[Result]:
+    """Through the gateway, and without the client's own time."""
+    with reprise.ui("--port", 0) as gateway:
+
+        def search(runs: int) -> None:
+            query = {"filter": "metrics.m0 > 0.5 and params.p0 != '0'", "order_by": ["metrics.m1"]}
+            body = json.dumps(query | {"experiment_ids": ["0"], "max_results": runs})
+            headers = {
+                "Authorization": f"Bearer {gateway.token}",
+                "Content-Type": "application/json",
+            }
+            url = f"{gateway.url}/api/2.0/mlflow/runs/search"
+            with urllib.request.urlopen(
+                urllib.request.Request(url, body.encode(), headers)
+            ) as reply:
+                assert reply.read().count(b'"run_id"') == runs
+
+        for runs in (50, 1000):
+            taken = median(seconds(partial(search, runs)) for _ in range(rounds))
+            yield beside({}, f"mlflow-search/{runs}", taken, "ms", 1000)
 
 
 def watching(reprise: Reprise, suffix: str) -> Result:
@@ -138,6 +162,7 @@ def tracking(options: argparse.Namespace) -> Iterator[Result]:
         yield beside(peers, "ready", median(start() for _ in range(options.rounds)), "ms", 1000)
         server = json.loads(reprise("server", "status", "--json"))["pid"]
         yield beside(peers, "memory", resident_mb(server), "MB")
+        yield from mlflow_searches(reprise, options.rounds)
 
         for suffix in ("", "/busy"):
             if suffix:

@@ -16,7 +16,11 @@ void ReplaceFile(const std::string& name, absl::FunctionRef<void(std::ostream&)>
   // A device or a pipe cannot be replaced.
   const bool direct = fs::exists(name) && !fs::is_regular_file(name);
   const std::string file = direct ? name : fs::weakly_canonical(name).string();
-  const std::string draft = direct ? file : fmt::format("{}.{:.8}.part", file, NewToken());
+  // Not named after the file, whose name may be as long as any can be.
+  const std::string draft =
+      direct
+          ? file
+          : fs::path(file).replace_filename(fmt::format("reprise-{:.8}.part", NewToken())).string();
   const absl::Cleanup remove_draft = [&] {
     if (!direct) std::remove(draft.c_str());
   };

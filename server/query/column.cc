@@ -214,14 +214,18 @@ Value FromCell(const v1::Cell& cell) {
   return cell.has_text() ? Value(cell.text()) : Value();
 }
 
+Value ReadValue(Connection& db, int64_t run_id, const Column& column) {
+  Rows found =
+      db.Query("SELECT value FROM (" + column.values + ") WHERE id = ?2", column.argument, run_id);
+  return found.Next() ? found.Any(0) : Value();
+}
+
 v1::Row ReadRow(Connection& db, int64_t run_id, const std::vector<Column>& columns) {
   constexpr size_t kLongestCell = 8 << 10;  // So that the widest row fits a message.
   v1::Row row;
   row.set_id(run_id);
   for (const Column& column : columns) {
-    Rows found = db.Query("SELECT value FROM (" + column.values + ") WHERE id = ?2",
-                          column.argument, run_id);
-    v1::Cell& cell = *row.add_cells() = ToCell(found.Next() ? found.Any(0) : Value());
+    v1::Cell& cell = *row.add_cells() = ToCell(ReadValue(db, run_id, column));
     if (cell.text().size() > kLongestCell) cell.set_text(Shortened(cell.text(), kLongestCell));
   }
   return row;

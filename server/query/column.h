@@ -36,6 +36,7 @@ Column MetricColumn(Connection& db, const std::string& name);
 
 v1::Cell ToCell(const Value& value);
 Value FromCell(const v1::Cell& cell);
+Value ReadValue(Connection& db, int64_t run_id, const Column& column);
 v1::Row ReadRow(Connection& db, int64_t run_id, const std::vector<Column>& columns);
 
 }  // namespace reprise

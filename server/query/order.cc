@@ -18,13 +18,10 @@ std::optional<Place> FromPageToken(const std::string& token) {
   return Place{.value = FromCell(row.cells(0)), .id = row.id()};
 }
 
-// For places that have a rank. In either direction, numbers come before text.
 struct Precedes {
   bool operator()(const Place& a, const Place& b) const {
-    if (a.value.index() != b.value.index()) return a.value.index() < b.value.index();
-    const auto order = a.value <=> b.value;
-    if (std::is_eq(order)) return a.id > b.id;
-    return std::is_gt(order) == descending;
+    const std::weak_ordering order = CompareInOrder(a.value, b.value, descending);
+    return std::is_eq(order) ? a.id > b.id : std::is_lt(order);
   }
 
   bool descending = false;
@@ -48,7 +45,7 @@ Ordered TakeRanked(Connection& db, RunSet& runs, const v1::ListRunsRequest& requ
     if (!HasRank(place.value)) continue;
     runs[id] = false;
     ++ranked.total;
-    if (after && !(HasRank(after->value) && precedes(*after, place))) continue;
+    if (after && !precedes(*after, place)) continue;
     if (std::ssize(heap) == wanted) {
       if (!precedes(place, heap.front())) continue;
       std::ranges::pop_heap(heap, precedes);
@@ -87,6 +84,14 @@ v1::Row RowOfPageToken(const std::string& token, int cells) {
 bool HasRank(const Value& value) {
   const double* number = std::get_if<double>(&value);
   return number != nullptr ? std::isfinite(*number) : std::holds_alternative<std::string>(value);
+}
+
+std::weak_ordering CompareInOrder(const Value& a, const Value& b, bool descending) {
+  if (!HasRank(a) || !HasRank(b)) return HasRank(b) <=> HasRank(a);
+  if (a.index() != b.index()) return a.index() <=> b.index();
+  const auto order = a <=> b;
+  if (std::is_eq(order)) return std::weak_ordering::equivalent;
+  return std::is_gt(order) == descending ? std::weak_ordering::less : std::weak_ordering::greater;
 }
 
 Ordered OrderRuns(Connection& db, RunSet runs, const v1::ListRunsRequest& request, int64_t limit) {

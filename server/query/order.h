@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -24,6 +25,8 @@ v1::Row RowOfPageToken(const std::string& token, int cells);
 
 // False for what comes last in either direction: NaN, infinities and missing values.
 bool HasRank(const Value& value);
+// In either direction, numbers come before text, and text before what has no rank.
+std::weak_ordering CompareInOrder(const Value& a, const Value& b, bool descending);
 
 struct Ordered {
   std::vector<Place> places;

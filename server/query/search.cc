@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "common/rpc/protocol.h"
 #include "server/query/answers.h"
@@ -33,6 +35,7 @@ v1::FlatRun Flatten(Connection& db, int64_t id) {
 
 std::vector<int64_t> MatchingRuns(Connection& db, const v1::SearchRunsRequest& request) {
   RunSet passing = SelectRuns(db, request.filter(), /*lenient=*/true).runs;
+  if (std::ranges::count(passing, true) == 0) return {};
   if (request.has_deleted()) {
     for (const int64_t id :
          db.Integers("SELECT id FROM runs WHERE deleted = ?", !request.deleted())) {
@@ -51,72 +54,100 @@ std::vector<int64_t> MatchingRuns(Connection& db, const v1::SearchRunsRequest& r
   return ids;
 }
 
-// Runs with their values for each key of an order. A page token is the row of the last run sent.
+// Finds the first runs after a page token, which is the row of the last run sent. Each key of the
+// order is read only for the runs that the keys before it leave tied.
 class Ranking {
  public:
   Ranking(Connection& db, const v1::SearchRunsRequest& request)
-      : order_(request.order()), ids_(MatchingRuns(db, request)) {
-    values_.resize(ids_.size() * order_.size());
-    std::ranges::sort(ids_);
-    for (int key = 0; key < order_.size() && !ids_.empty(); ++key) {
-      const std::optional<Column> column = FindExactColumn(db, order_[key].key());
-      if (!column) continue;
-      for (Rows rows = db.Query(column->values, column->argument); rows.Next();) {
-        const int64_t id = rows.Integer(0);
-        const auto found = std::ranges::lower_bound(ids_, id);
-        if (found == ids_.end() || *found != id) continue;
-        if (Value value = rows.Any(1); HasRank(value))
-          values_[(found - ids_.begin()) * order_.size() + key] = std::move(value);
-      }
-    }
+      : db_(db), request_(request), ids_(db.Integer("SELECT max(id) FROM runs").value_or(0) + 1) {
+    for (const auto& order : request.order()) columns_.push_back(FindExactColumn(db, order.key()));
   }
 
-  // The indexes of the first runs after a page token.
-  std::vector<size_t> After(const std::string& token, size_t limit) {
-    const size_t runs = ids_.size();
-    if (!token.empty()) AddPlace(token);
-    std::vector<size_t> indexes;
-    for (size_t i = 0; i < runs; ++i) {
-      if (token.empty() || Before(runs, i)) indexes.push_back(i);
-    }
-    const auto end = indexes.begin() + std::min(limit, indexes.size());
-    std::ranges::partial_sort(indexes, end, [&](size_t a, size_t b) { return Before(a, b); });
-    return {indexes.begin(), end};
+  std::vector<int64_t> First(size_t wanted) {
+    const bool resumes = !request_.page_token().empty();
+    if (resumes) token_ = RowOfPageToken(request_.page_token(), request_.order_size());
+    wanted_ = wanted;
+    Take(MatchingRuns(db_, request_), 0, resumes);
+    return std::exchange(taken_, {});
   }
 
-  int64_t IdAt(size_t index) const { return ids_[index]; }
-
-  std::string TokenAt(size_t index) const {
+  std::string TokenAt(int64_t id) const {
     v1::Row row;
-    row.set_id(ids_[index]);
-    for (int key = 0; key < order_.size(); ++key) *row.add_cells() = ToCell(At(index, key));
+    row.set_id(id);
+    for (const std::optional<Column>& column : columns_)
+      *row.add_cells() = ToCell(column ? ReadValue(db_, id, *column) : Value());
     return ToPageToken(row);
   }
 
  private:
-  const Value& At(size_t index, int key) const { return values_[index * order_.size() + key]; }
-
-  void AddPlace(const std::string& token) {
-    const v1::Row row = RowOfPageToken(token, order_.size());
-    ids_.push_back(row.id());
-    for (const v1::Cell& cell : row.cells()) values_.push_back(FromCell(cell));
-  }
-
-  bool Before(size_t a, size_t b) const {
-    for (int key = 0; key < order_.size(); ++key) {
-      const Value& ours = At(a, key);
-      const Value& theirs = At(b, key);
-      if (ours == theirs) continue;
-      if (!HasRank(ours) || !HasRank(theirs)) return HasRank(ours);
-      if (ours.index() != theirs.index()) return ours.index() < theirs.index();
-      return (ours > theirs) == order_[key].descending();
+  // These runs are tied on the keys before this one, and perhaps with the token too.
+  void Take(std::vector<int64_t> ids, int key, bool with_token) {
+    if (ids.empty() || taken_.size() == wanted_) return;
+    if (key == request_.order_size() || (ids.size() == 1 && !with_token)) {
+      if (with_token) std::erase_if(ids, [&](int64_t id) { return id >= token_.id(); });
+      const auto end = ids.begin() + std::min(ids.size(), wanted_ - taken_.size());
+      std::ranges::partial_sort(ids, end, std::greater());
+      taken_.insert(taken_.end(), ids.begin(), end);
+      return;
     }
-    return ids_[a] > ids_[b];
+    const auto before = [descending = request_.order(key).descending()](const Value& a,
+                                                                        const Value& b) {
+      return std::is_lt(CompareInOrder(a, b, descending));
+    };
+    std::vector<Place> places = PlacesOf(ids, columns_[key]);
+    // Passes over the leading places up to this value, and takes those that have it.
+    const auto take_ties = [&](const Value& value, std::span<Place>& rest, bool of_token) {
+      std::vector<int64_t> ties;
+      for (; !rest.empty() && !before(value, rest[0].value); rest = rest.subspan(1)) {
+        if (!before(rest[0].value, value)) ties.push_back(rest[0].id);
+      }
+      Take(std::move(ties), key + 1, of_token);
+    };
+    // Moves those up to a value to the front, and gives their number.
+    const auto gather = [&](std::span<Place> some, const Value& last) {
+      const auto reached = [&](const Place& place) { return !before(last, place.value); };
+      return some.size() - std::ranges::partition(some, reached).size();
+    };
+    std::span<Place> rest = places;
+    if (with_token) {
+      const Value value = FromCell(token_.cells(key));
+      gather(rest, value);
+      take_ties(value, rest, true);
+    }
+    if (const size_t room = wanted_ - taken_.size(); room < rest.size()) {
+      std::ranges::partial_sort(rest, rest.begin() + room + 1, before, &Place::value);
+      // The rest of the last value's runs compete for the page as well.
+      rest = rest.first(room + gather(rest.subspan(room), Value(rest[room].value)));
+    } else {
+      std::ranges::sort(rest, before, &Place::value);
+    }
+    while (!rest.empty()) take_ties(rest[0].value, rest, false);
   }
 
-  const google::protobuf::RepeatedPtrField<v1::SearchRunsRequest::Order>& order_;
-  std::vector<int64_t> ids_;
-  std::vector<Value> values_;  // Run by run.
+  std::vector<Place> PlacesOf(const std::vector<int64_t>& ids,
+                              const std::optional<Column>& column) const {
+    constexpr size_t kRowsALookup = 16;  // A scan reads about as many in the same time.
+    const bool few = ids.size() * kRowsALookup < ids_;
+    std::vector<Place> places;
+    places.reserve(ids.size());
+    for (const int64_t id : ids)
+      places.push_back({.value = column && few ? ReadValue(db_, id, *column) : Value(), .id = id});
+    if (!column || few) return places;
+    std::vector<Place*> by_id(ids_);
+    for (Place& place : places) by_id[place.id] = &place;
+    for (Rows rows = db_.Query(column->values, column->argument); rows.Next();) {
+      if (Place* const place = by_id.at(rows.Integer(0))) place->value = rows.Any(1);
+    }
+    return places;
+  }
+
+  Connection& db_;
+  const v1::SearchRunsRequest& request_;
+  size_t ids_;  // One more than the greatest.
+  std::vector<std::optional<Column>> columns_;
+  v1::Row token_;
+  size_t wanted_ = 0;
+  std::vector<int64_t> taken_;
 };
 
 }  // namespace
@@ -131,14 +162,14 @@ v1::SearchRunsResponse SearchRuns(Connection& db, const v1::SearchRunsRequest& r
   if (request.order_size() > kMostKeys) throw Invalid("an order has at most {} keys", kMostKeys);
   const size_t page_size = PageSize(request);
   Ranking ranking(db, request);
-  const std::vector<size_t> indexes = ranking.After(request.page_token(), page_size + 1);
+  const std::vector<int64_t> ids = ranking.First(page_size + 1);
   size_t bytes = 0;
-  for (size_t i = 0; i < indexes.size(); ++i) {
+  for (size_t i = 0; i < ids.size(); ++i) {
     if (i == page_size || bytes > kPayloadBytes) {
-      response.set_next_page_token(ranking.TokenAt(indexes[i - 1]));
+      response.set_next_page_token(ranking.TokenAt(ids[i - 1]));
       break;
     }
-    bytes += (*response.add_runs() = Flatten(db, ranking.IdAt(indexes[i]))).ByteSizeLong();
+    bytes += (*response.add_runs() = Flatten(db, ids[i])).ByteSizeLong();
   }
   return response;
 }

@@ -36,6 +36,25 @@ void StorePart(Connection& db, int64_t blob_id, const v1::WriteFileRequest& part
               Quoted(part.path()), stored, part.offset());
 }
 
+// Returns the run's id.
+int64_t TakePart(Store& store, const v1::WriteFileRequest& part) try {
+  return store.Write(Commit::kBulk, [&](Connection& db) {
+    const int64_t id = FindRun(db, part.run());
+    RequireRoomFor(db, id, part.path());
+    if (const auto blob_id = ContinueUpload(db, id, part)) StorePart(db, *blob_id, part);
+    NoteReport(db, id, NowMs());
+    return id;
+  });
+} catch (const Error& error) {
+  // A file that does not fit must not keep the last of the disk from every run.
+  const auto drop = [&](Connection& db) { return DropUpload(db, FindRun(db, part.run()), part); };
+  if (error.code() == Code::kResourceExhausted && store.Write(Commit::kLazy, drop)) {
+    store.blobs().Collect();
+    store.Shrink();
+  }
+  throw;
+}
+
 }  // namespace
 
 v1::WriteFileResponse WriteFile(Store& store, const v1::WriteFileRequest& request) {
@@ -43,18 +62,14 @@ v1::WriteFileResponse WriteFile(Store& store, const v1::WriteFileRequest& reques
   RequireLabel("an upload's id", request.upload_id());
   if (request.data().size() > kPayloadBytes)
     throw Invalid("a part of a file takes at most {} bytes", kPayloadBytes);
-  const int64_t run_id = store.Write(Commit::kBulk, [&](Connection& db) {
-    const int64_t id = FindRun(db, request.run());
-    RequireRoomFor(db, id, request.path());
-    if (const auto blob_id = ContinueUpload(db, id, request)) StorePart(db, *blob_id, request);
-    NoteReport(db, id, NowMs());
-    return id;
-  });
-  const auto publish = [&](Connection& db) {
+  const int64_t run_id = TakePart(store, request);
+  if (!request.last()) return {};
+  store.Write(Commit::kDurable, [&](Connection& db) {
     RequireRoomFor(db, run_id, request.path());
-    return PublishUpload(db, run_id, request);
-  };
-  if (request.last() && store.Write(Commit::kDurable, publish)) store.blobs().Collect();
+    PublishUpload(db, run_id, request);
+    DropAbandonedUploads(db);
+  });
+  store.blobs().Collect();
   return {};
 }
 

@@ -62,16 +62,18 @@ std::optional<int64_t> ContinueUpload(Connection& db, int64_t run_id,
   return blob_id;
 }
 
-bool PublishUpload(Connection& db, int64_t run_id, const v1::WriteFileRequest& part) {
-  const auto blob_id =
-      db.Integer("DELETE FROM uploads WHERE run_id = ? AND upload_id = ? RETURNING blob_id", run_id,
-                 part.upload_id());
-  if (!blob_id) return false;
-  const bool replaces = FindFile(db, run_id, part.path()).has_value();
+std::optional<int64_t> DropUpload(Connection& db, int64_t run_id,
+                                  const v1::WriteFileRequest& part) {
+  return db.Integer("DELETE FROM uploads WHERE run_id = ? AND upload_id = ? RETURNING blob_id",
+                    run_id, part.upload_id());
+}
+
+void PublishUpload(Connection& db, int64_t run_id, const v1::WriteFileRequest& part) {
+  const std::optional<int64_t> blob_id = DropUpload(db, run_id, part);
+  if (!blob_id) return;
   RemoveFiles(db, run_id, part.path());
   db.Execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", run_id, part.path(), part.upload_id(),
              blob_id, NowMs());
-  return replaces;
 }
 
 void DropAbandonedUploads(Connection& db) {

@@ -24,8 +24,10 @@ void RemoveFiles(Connection& db, int64_t run_id, const std::string& path);
 // where the upload has become a file already.
 std::optional<int64_t> ContinueUpload(Connection& db, int64_t run_id,
                                       const v1::WriteFileRequest& part);
-// Turns an upload into a file. Returns whether that replaced another.
-bool PublishUpload(Connection& db, int64_t run_id, const v1::WriteFileRequest& part);
+// Returns the blob of the upload, if there was one.
+std::optional<int64_t> DropUpload(Connection& db, int64_t run_id, const v1::WriteFileRequest& part);
+// Turns an upload into a file.
+void PublishUpload(Connection& db, int64_t run_id, const v1::WriteFileRequest& part);
 // Drops those that have had no part for an hour.
 void DropAbandonedUploads(Connection& db);
 

@@ -133,6 +133,10 @@ TEST_F(Outside, FilesAreListedAndFetched) {
   EXPECT_EQ(Ok({"files", run, "out/spec.yaml", "-o", "-"}), FileBytes(spec_));
   Ok({"files", run, "out/", "-o", folder_.path() / "here"});
   EXPECT_TRUE(FileBytes(folder_.path() / "here/deep/large.bin") == large);
+  const std::string longest(255, 'x');
+  Ok({"files", run, longest, "--add", spec_});
+  Ok({"files", run, "-o", folder_.path() / "all"});
+  EXPECT_EQ(FileBytes(folder_.path() / "all" / longest), FileBytes(spec_));
   EXPECT_THAT(Cli({"files", run, "absent"}).err, HasSubstr("has nothing at"));
   EXPECT_EQ(Cli({"files", run, "../up", "--add", spec_}).status, 2);
   EXPECT_EQ(Cli({"files", run, "folder", "--add", folder_.path()}).status, 2);

@@ -84,5 +84,12 @@ TEST_F(FullDisk, QueuedRunsWaitUntilThereIsRoom) {
   Ok({"wait", second});
 }
 
+TEST_F(FullDisk, AFileThatDoesNotFitGivesItsRoomBack) {
+  const std::string run = std::to_string(client_.Open({}).id());
+  EXPECT_THAT(Cli({"files", run, "endless", "--add", "/dev/urandom"}).err,
+              HasSubstr("disk is full"));
+  Ok({"files", run, "small", "--add", spec_});
+}
+
 }  // namespace
 }  // namespace reprise

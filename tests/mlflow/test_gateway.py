@@ -117,6 +117,30 @@ class Gateway(WithReprise):
             token = page.get("next_page_token")
         self.assertEqual(points, [(step, "Infinity") for step in range(2500)])
 
+    def test_pages_follow_an_order_through_ties_and_gaps(self):
+        draw, runs = random.Random(1), []
+        for _ in range(120):
+            start = draw.randint(1, 3)
+            sizes = {"a": 2, "b": 5, "c": 60}
+            values = {k: draw.randrange(n) for k, n in sizes.items() if draw.random() < 0.8}
+            run = self.client.create_run("0", start).info.run_id
+            self.client.log_batch(run, [Metric(k, v, 1, 0) for k, v in values.items()])
+            runs.append((run, start, values))
+        for size in (1, 2, 7, 7, 30, 30, 119, 120):
+            signs = {key: draw.choice([1, -1]) for key in draw.sample("abcd", draw.randint(1, 4))}
+            order = [f"metrics.{k} {'ASC' if sign > 0 else 'DESC'}" for k, sign in signs.items()]
+            places = {
+                run: [values[k] * sign if k in values else math.inf for k, sign in signs.items()]
+                + [-start, -int(run)]
+                for run, start, values in runs
+            }
+            found, token = [], ""
+            while token is not None:
+                page = self.client.search_runs(["0"], "", 1, size, order, token)
+                found += [run.info.run_id for run in page]
+                token = page.token
+            self.assertEqual(found, sorted(places, key=places.get), order)
+
     def test_files_stay_inside_their_run_and_are_never_pages(self):
         run = self.client.create_run("0").info.run_id
         page = b"<script>alert(1)</script>" * 200_000

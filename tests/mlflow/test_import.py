@@ -28,6 +28,8 @@ class Proxy(BaseHTTPRequestHandler):
             body = json.dumps(json.loads(body) | {"max_results": 2} | only).encode()
         if self.server.interrupts(path):
             return self.server.importer.kill()
+        if self.server.refuses(path):
+            return self.send_error(404)
         request = urllib.request.Request(
             real_mlflow() + path, body, {"Content-Type": "application/json"}
         )
@@ -68,10 +70,10 @@ class Import(WithReprise):
         threading.Thread(target=self.proxy.serve_forever).start()
         self.addCleanup(self.proxy.shutdown)
 
-    def copy(self, interrupts=lambda path: False, **variables):
+    def copy(self, interrupts=lambda path: False, refuses=lambda path: False, **variables):
         url = f"https://127.0.0.1:{self.proxy.server_port}/behind/"
         env = self.reprise.env | {f"MLFLOW_TRACKING_{k}": v for k, v in variables.items()}
-        self.proxy.interrupts = interrupts
+        self.proxy.interrupts, self.proxy.refuses = interrupts, refuses
         self.proxy.importer = subprocess.Popen(
             [self.reprise.program, "import", "mlflow", url],
             env=env,
@@ -116,7 +118,9 @@ class Import(WithReprise):
         access = {"SERVER_CERT_PATH": self.pem, "USERNAME": "me", "PASSWORD": "secret"}
         self.copy(lambda path: ids[1] in path and "page_token" in path, **access)
         self.assertEqual(len(self.reprise.points("2", "a b/ü")), 40)
-        self.assertIn("3 runs with 300 points; 1 were here", self.copy(**access))
+        report = self.copy(refuses=lambda path: ids[1] in path, **access)
+        self.assertRegex(report, f"(?s)cannot copy run .{ids[1]}.*2 runs with 200 points; 1 were")
+        self.assertIn("1 runs with 100 points; 3 were here", self.copy(**access))
         self.assertEqual(self.everything(self.gateway.url), self.everything(real_mlflow()))
         self.assertEqual(self.reprise.points("1", "a b/ü")[1]["value"], "inf")
         self.assertEqual(self.reprise.show("4")["quiet_since"], 5.099)
@@ -125,3 +129,8 @@ class Import(WithReprise):
         source.set_terminated(ids[3])
         self.assertIn("; 3 were here", self.copy(**access))
         self.assertEqual(self.everything(self.gateway.url), self.everything(real_mlflow()))
+
+        source.delete_run(ids[2])
+        self.copy(**access)
+        self.use(self.gateway.url)
+        self.assertEqual(self.client.get_parent_run("1").info.run_id, "3")

@@ -88,6 +88,18 @@ TEST_F(OutsideRuns, FilesShareChunksAreCheckedAndGoWithTheirRun) {
   EXPECT_TRUE(Refuses(Code::kDataLoss, "data/a", [&] { Content(second, "data/a"); }));
 }
 
+TEST_F(OutsideRuns, TheNextFileClearsAwayAnAbandonedUpload) {
+  const std::string run = Open();
+  Part(run, "a", "abandoned", 0, "half", false);
+  store_.Write(Commit::kLazy,
+               [](Connection& db) { db.Execute("UPDATE uploads SET update_time = 0"); });
+  Part(run, "b", "under way", 0, "one ", false);
+  Part(run, "c", "whole", 0, "all", true);
+  EXPECT_EQ(Count("chunks"), 2);
+  Part(run, "b", "under way", 4, "two", true);
+  EXPECT_EQ(Content(run, "b"), "one two");
+}
+
 TEST_F(OutsideRuns, FoldersListWhatTheyHoldAndNothingBesideThem) {
   const std::string run = Open();
   for (const char* path : {"a/b/c", "a/b/d", "a/b.txt", "a/b0", "a/é", "a.txt", "a0/x", "z"})

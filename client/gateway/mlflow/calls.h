@@ -7,6 +7,7 @@
 #include "client/gateway/mlflow/wire.h"
 
 // MLflow's calls, under its own names for them. routes.cc has their paths. A reply of null is `{}`.
+// One that can be long is text already, which takes a tenth of the memory.
 
 namespace reprise::mlflow {
 
@@ -34,9 +35,9 @@ Json LogParam(Client& client, const Json& request);
 Json LogBatch(Client& client, const Json& request);
 Json SetTag(Client& client, const Json& request);
 Json DeleteTag(Client& client, const Json& request);
-Json GetMetricHistory(Client& client, const Json& request);
+std::string GetMetricHistory(Client& client, const Json& request);
 
-// search.cc. Its reply is JSON already, which takes a tenth of the memory.
+// search.cc
 std::string SearchRuns(Client& client, const Json& request);
 
 // links.cc

@@ -76,7 +76,7 @@ class Importer {
     std::string present_parent;
   };
 
-  // What this store refuses of one part does not hold up the others.
+  // What either side refuses of one part does not hold up the others.
   void Guarded(const std::string& part, absl::FunctionRef<void()> copy) try {
     copy();
   } catch (const Error& error) {
@@ -133,6 +133,8 @@ class Importer {
     open.set_experiment(experiment.name());
     open.set_start_time_ms(Integer(info, "start_time").value_or(0));
     open.set_request_id(fmt::format("mlflow/{}/{}", tags.at(kSourceIdTag), open.start_time_ms()));
+    // So that a run which is never completed says where it came from.
+    (*open.mutable_log()->mutable_keyed_tags())[kSourceIdTag] = tags.at(kSourceIdTag);
     const v1::Run ours = client_.Open(open);
     const std::string run = ids_[source_id] = std::to_string(ours.id());
     const auto tag_of_ours = [&](const std::string& key) {
@@ -183,10 +185,11 @@ class Importer {
     });
   }
 
-  // Last, when every parent has its id. One that was not copied keeps the source's.
+  // Last, when every parent has its id. One that was never copied keeps the source's.
   void NestRuns() {
     for (const Nesting& nesting : nestings_) {
       const auto copied = ids_.find(nesting.source_parent);
+      if (copied == ids_.end() && !nesting.present_parent.empty()) continue;
       TextMap tags;
       tags[kParentTag] = copied != ids_.end() ? copied->second : nesting.source_parent;
       if (tags.at(kParentTag) != nesting.present_parent)

@@ -65,12 +65,12 @@ Json DeleteTag(Client& client, const Json& request) {
   return {};
 }
 
-Json GetMetricHistory(Client& client, const Json& request) {
+std::string GetMetricHistory(Client& client, const Json& request) {
   constexpr int64_t kMostPoints = std::numeric_limits<int32_t>::max();
   const std::string name = RequiredText(request, "metric_key");
   v1::ReadMetricsRequest read;
   read.set_run(RunOf(request));
-  if (!client.Get(read.run()).metrics().contains(name)) return {};
+  if (!client.Get(read.run()).metrics().contains(name)) return "{}";
   read.add_names(name);
   read.set_cursor(NumericPageToken(request));
   read.set_limit(MaxResults(request, kMostPoints, kMostPoints));
@@ -83,12 +83,15 @@ Json GetMetricHistory(Client& client, const Json& request) {
   });
   std::ranges::stable_sort(
       samples, {}, [](const Sample& sample) { return std::pair(sample.time_ms, sample.step); });
-  Json reply;
-  Json& metrics = reply["metrics"] = Json::array();
-  for (const Sample& sample : samples)
-    metrics.push_back(MetricJson(name, sample.step, sample.value, sample.time_ms));
-  if (std::ssize(samples) == read.limit()) reply["next_page_token"] = std::to_string(cursor);
-  return reply;
+  const std::string key = Dump(name);
+  std::string reply = R"({"metrics":[)";
+  for (const Sample& sample : samples) {
+    if (!reply.ends_with('[')) reply += ',';
+    fmt::format_to(std::back_inserter(reply), R"({{"key":{},"step":{},"timestamp":{},"value":{}}})",
+                   key, sample.step, sample.time_ms, Dump(RealJson(sample.value)));
+  }
+  return EndPage(std::move(reply),
+                 std::ssize(samples) == read.limit() ? std::to_string(cursor) : "");
 }
 
 }  // namespace reprise::mlflow

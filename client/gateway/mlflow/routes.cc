@@ -5,6 +5,7 @@
 #include <utf8_validity.h>
 
 #include <map>
+#include <variant>
 
 #include "client/gateway/mlflow/artifacts.h"
 #include "client/gateway/mlflow/calls.h"
@@ -18,7 +19,10 @@ constexpr const char* kJson = "application/json";
 constexpr std::string_view kTracking = "/api/2.0/mlflow/";
 constexpr std::string_view kArtifacts = "/api/2.0/mlflow-artifacts/artifacts";
 
-using Handler = Json (*)(Client&, const Json&);
+using Handler = std::variant<Json (*)(Client&, const Json&), std::string (*)(Client&, const Json&)>;
+
+std::string BodyOf(const Json& reply) { return reply.is_null() ? "{}" : Dump(reply); }
+std::string BodyOf(std::string reply) { return reply; }
 
 // By method and by path, from kTracking on.
 const std::map<std::string, Handler>& Handlers() {
@@ -35,6 +39,7 @@ const std::map<std::string, Handler>& Handlers() {
       {"POST experiments/restore", RestoreExperiment},
       {"POST runs/create", CreateRun},
       {"GET runs/get", GetRun},
+      {"POST runs/search", SearchRuns},
       {"POST runs/update", UpdateRun},
       {"POST runs/delete", DeleteRun},
       {"POST runs/restore", RestoreRun},
@@ -109,13 +114,10 @@ Error NotServed(const httplib::Request& request) {
 std::string Answer(Client& client, const httplib::Request& request) {
   if (!request.path.starts_with(kTracking)) throw NotServed(request);
   Json arguments = ArgumentsOf(request);
-  const std::string route = RouteOf(request, arguments);
-  if (route == "POST runs/search") return SearchRuns(client, arguments);
-  const auto handler = Handlers().find(route);
+  const auto handler = Handlers().find(RouteOf(request, arguments));
   if (handler == Handlers().end()) throw NotServed(request);
   try {
-    const Json reply = handler->second(client, arguments);
-    return reply.is_null() ? "{}" : Dump(reply);
+    return std::visit([&](auto call) { return BodyOf(call(client, arguments)); }, handler->second);
   } catch (const Error& error) {
     // To MLflow a deleted run is there, and it is the call that is wrong.
     if (error.code() == Code::kNotFound && arguments.contains("run_id") &&

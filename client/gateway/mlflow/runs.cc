@@ -58,8 +58,11 @@ Json RunJson(Client& client, const v1::FlatRun& flat) {
   data["tags"] = PairsJson(TagsOf(flat.run()));
   Json& metrics = data["metrics"] = Json::array();
   for (int i = 0; i < points.names_size(); ++i) {
-    metrics.push_back(
-        MetricJson(points.names(i), points.steps(i), points.values(i), points.times_ms(i)));
+    Json& metric = metrics.emplace_back();
+    metric["key"] = points.names(i);
+    metric["step"] = points.steps(i);
+    metric["timestamp"] = points.times_ms(i);
+    metric["value"] = RealJson(points.values(i));
   }
   AddLinks(client, flat.run(), json);
   return json;

@@ -119,10 +119,7 @@ std::string SearchRuns(Client& client, const Json& request) {
     left -= page.runs_size();
     search.set_page_token(page.next_page_token());
   } while (left > 0 && !search.page_token().empty());
-  reply += ']';
-  if (!search.page_token().empty()) reply += R"(,"next_page_token":)" + Dump(search.page_token());
-  reply += '}';
-  return reply;
+  return EndPage(std::move(reply), search.page_token());
 }
 
 }  // namespace reprise::mlflow

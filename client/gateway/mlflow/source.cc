@@ -93,7 +93,10 @@ Json Source::Read(const std::string& call, const Json& request) {
     result = send();
   }
   if (!result || result->status != httplib::OK_200) {
-    throw Error(Code::kUnavailable, "cannot read {} from {}: {}", call, origin_, Complaint(result));
+    const bool refused = result && (result->status == httplib::BadRequest_400 ||
+                                    result->status == httplib::NotFound_404);
+    throw Error(refused ? Code::kInvalidArgument : Code::kUnavailable, "cannot read {} from {}: {}",
+                call, origin_, Complaint(result));
   }
   return ParseObject(result->body);
 }

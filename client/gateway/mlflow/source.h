@@ -19,7 +19,7 @@ class Source {
   Source(const std::string& url, const std::string& own_token);
 
   // Passes each page of a reply. `search` calls are POSTs, and the others GETs. Throws kUnavailable
-  // where the server cannot be read.
+  // where the server cannot be read, and kInvalidArgument where it refuses this one request.
   void ReadPages(const std::string& call, Json request, absl::FunctionRef<void(Json&)> take);
 
  private:

@@ -96,15 +96,6 @@ v1::LogRunRequest Logging(const std::string& run, const Json::array_t& parameter
   return request;
 }
 
-Json MetricJson(const std::string& name, int64_t step, double value, int64_t time_ms) {
-  Json metric;
-  metric["key"] = name;
-  metric["step"] = step;
-  metric["value"] = RealJson(value);
-  metric["timestamp"] = time_ms;
-  return metric;
-}
-
 std::string ArtifactUri(const std::string& run) {
   return fmt::format("mlflow-artifacts:/{}/artifacts", run);
 }

@@ -40,7 +40,6 @@ v1::UpdateRunRequest Tagging(const std::string& run, TextMap tags);
 v1::LogRunRequest Logging(const std::string& run, const Json::array_t& parameters,
                           std::span<const Json> metrics);
 
-Json MetricJson(const std::string& name, int64_t step, double value, int64_t time_ms);
 std::string ArtifactUri(const std::string& run);
 
 }  // namespace reprise::mlflow

@@ -143,6 +143,13 @@ int64_t NumericPageToken(const Json& request) {
   throw Invalid("{} is not a page token", Quoted(token));
 }
 
+std::string EndPage(std::string reply, const std::string& next_page_token) {
+  reply += ']';
+  if (!next_page_token.empty()) reply += R"(,"next_page_token":)" + Dump(next_page_token);
+  reply += '}';
+  return reply;
+}
+
 std::optional<bool> WantsDeleted(const Json& request, const char* name) {
   const std::string view = Text(request, name);
   if (view.empty() || view == "ACTIVE_ONLY" || view == "1") return false;
