@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import re
 import statistics
 import subprocess
@@ -10,6 +9,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.harness import ROOT, Result, Skip, fresh_store, peer_env, peer_python, real_data
@@ -18,16 +19,27 @@ from benchmarks.training.workloads import SIZES, WORKLOADS
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 
 
+def peak_memory(pid: int) -> float:
+    """In MB, or 0 for a process that is ending."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return sum(map(int, re.findall(r"VmHWM:\s+(\d+)", status))) / 1024
+
+
 def timed(command: Sequence[object], env: dict[str, str]) -> tuple[float, float]:
     """A command's seconds, and its peak memory in MB."""
     began = time.perf_counter()
     process = subprocess.Popen(
         [*map(str, command)], env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode != 0:
+    # What wait4 reports would include the memory of this process, from before the exec.
+    memory = 0.0
+    with ThreadPoolExecutor() as pool, suppress(FileNotFoundError, ProcessLookupError):
+        ended = pool.submit(process.wait)
+        while not wait([ended], 0.05).done:
+            memory = max(memory, peak_memory(process.pid))
+    if process.wait() != 0:
         raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+    return time.perf_counter() - began, memory
 
 
 def medians(turns: list[tuple[float, ...]]) -> list[float]:
@@ -45,8 +57,7 @@ def job(options: argparse.Namespace) -> Iterator[Result]:
             submit = ["submit", ROOT / "examples/fashion-mlp.yaml", "train.epochs=3", "-f"]
             seconds, memory = timed([reprise.program, *submit], reprise.env)
             server = json.loads(reprise("server", "status", "--json"))["pid"]
-            status = Path(f"/proc/{server}/status").read_text()
-            memory += int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1024
+            memory += peak_memory(server)
             memory += reprise.show("1")["metrics"]["system/peak_memory_mb"]
             turns.append((seconds, memory, *timed([*script, store], peer_env(1))))
     ours, memory, peer, peer_memory = medians(turns)
@@ -57,9 +68,11 @@ def startup(options: argparse.Namespace) -> Iterator[Result]:
     """From a submit or a resume to the time of its first step, beside importing PyTorch."""
     turns: list[tuple[float, ...]] = []
     with fresh_store() as reprise:
-        reprise("server", "start")
 
         def first_step(run: int, *command: object) -> float:
+            # A server that has just run jobs would fork a worker that is already loaded.
+            reprise("server", "stop")
+            reprise("server", "start")
             began = time.time()
             reprise(*command)
             reprise("wait", run)

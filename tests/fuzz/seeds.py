@@ -48,7 +48,7 @@ SEEDS = {
         b'\xef\xbb\xbftitle\r\n\r\ncolumn1;column2\r\n1.000,5;"a""b"\r\n$2%;x\r\n',
     ],
     "trees": [b"(3 (2 a) (4 (1 b) (0 c)))\n(1 d)\n"],
-    "idx": [struct.pack(">2I2B4I", 0x801, 2, 0, 1, 0x803, 2, 2, 2) + bytes(8)],
+    "idx": [struct.pack(">2I2B4I", 0x801, 2, 0, 1, 0x803, 2, n, 2) + bytes(8) for n in (2, 2**30)],
     "npy": [npy(grid.astype("<f4")), npy(np.asfortranarray(grid).astype(">i2"))],
     "safetensors": [save({"column1": grid.astype("f2"), "column2": grid.astype("u1")}, {"a": "b"})],
     "pt2": [archive],

@@ -34,7 +34,7 @@ IdxArray ReadIdxArray(const std::string& path, int rank) {
   CheckFitsInMemory(size, path);
   const auto expected = static_cast<size_t>(size);
   // Untouched room costs nothing, and lets the held-out files follow without a second copy.
-  array.values.reserve(expected + expected / 2);
+  array.values.reserve(std::min<size_t>(expected, file.MostBytes()) / 2 * 3);
   for (bytes.clear(); array.values.size() <= expected && file.Read(bytes, 1 << 18); bytes.clear()) {
     array.values.insert(array.values.end(), bytes.begin(), bytes.end());
   }

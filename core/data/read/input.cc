@@ -56,6 +56,10 @@ bool InputFile::Read(std::string& out, int64_t bytes) {
   return got > 0;
 }
 
+int64_t InputFile::MostBytes() const {
+  return stream_ == file_ ? size_ : std::max(kInflationGrace, kMaxInflation * size_);
+}
+
 std::string InputFile::ReadAll() {
   std::string bytes;
   CheckFitsInMemory(static_cast<double>(size_) * 2, path_);

@@ -27,6 +27,8 @@ class InputFile {
   std::string ReadAll();
   // The bytes still to come for each byte read so far: an estimate.
   double RemainingRatio() const;
+  // The most that the whole file can yield, whatever its header claims.
+  int64_t MostBytes() const;
 
  private:
   std::string path_;
