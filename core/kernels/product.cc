@@ -153,9 +153,17 @@ void MultiplyWhole(const Operand& a, const Operand& b, const Matrix& out,
   Cached(key, [&] {
     const Desc bias =
         options.bias != nullptr ? Describe({nullptr, 1, out.cols}, Type::f32) : Desc();
-    return Call(dnnl::matmul::primitive_desc(Engine(), a.desc(), b.desc(), bias,
-                                             Describe(out, Type::f32), Attributes(options)),
-                {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS, DNNL_ARG_DST});
+    const auto describe = [&] {
+      return dnnl::matmul::primitive_desc(Engine(), a.desc(), b.desc(), bias,
+                                          Describe(out, Type::f32), Attributes(options));
+    };
+    // Under AVX2, oneDNN's second choice is a tenth faster once every side is long.
+    const bool large = BestIsa() == Isa::kAvx2 && std::min({out.rows, out.cols, depth}) >= 512;
+    auto choice = describe();
+    if (large &&
+        !(choice.next_impl() && std::string_view(choice.impl_info_str()).starts_with("gemm")))
+      choice = describe();
+    return Call(choice, {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS, DNNL_ARG_DST});
   }).Run({a.data(), b.data(), options.bias, out.data});
 }
 

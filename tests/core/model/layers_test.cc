@@ -152,6 +152,8 @@ TEST(Kernels, MatchAutogradOnRandomShapes) {
           CaseSpec(data, yaml, {fmt::format("resources.threads={}", up_to(2))}));
     }
   }
+  ExpectKernelsMatchAutograd(CaseSpec("spirals", "[{dense: 520}, tanh, {dense: 530}]",
+                                      {"data.generator={spirals: {rows: 700}}"}));
 }
 
 TEST(Kernels, StayNearInBf16) {
@@ -192,9 +194,11 @@ TEST(Kernels, TakeOverLibTorchsOwnProducts) {
       return random.Below(2) == 0 ? at::randn({batch, rows, cols + 3}).narrow(2, 0, cols)
                                   : at::randn({batch, cols, rows}).mT();
     };
-    const int64_t depth = random.Below(trial % 2 == 0 ? 60 : 1500);  // A long sum may be cut.
-    const at::Tensor a = factor(1 + random.Below(60), depth);
-    const at::Tensor b = factor(depth, 1 + random.Below(60));
+    // A long sum may be cut, and a large product takes another kernel.
+    const int64_t least = trial % 10 == 0 ? 512 : 0;
+    const int64_t depth = least + random.Below(trial % 2 == 0 ? 60 : 1500);
+    const at::Tensor a = factor(least + 1 + random.Below(60), depth);
+    const at::Tensor b = factor(depth, least + 1 + random.Below(60));
     const at::Tensor c = factor(a.size(1), b.size(2));
     const double beta = static_cast<double>(random.Below(3)) / 2;
     const at::Tensor exact =
