@@ -197,12 +197,15 @@ class Soak:
 
     def expect_flat(self):
         third = len(self.usage) // 3
-        # Each is allowed what two jobs and two watchers at their busiest may add.
-        for name, slack in {"memory, MB": 24, "descriptors": 16, "WAL, MB": 32}.items():
+        # A ceiling, and what two jobs and two watchers at their busiest may add.
+        bounds = {"memory, MB": (128, 24), "descriptors": (64, 16), "WAL, MB": (64, 32)}
+        for name, (ceiling, slack) in bounds.items():
             values = [sample[name] for sample in self.usage]
             early, late = (statistics.median(part) for part in (values[:third], values[-third:]))
             print(f"{name}: {early:.0f} early, {late:.0f} late, {max(values):.0f} at most")
-            assert late <= early + slack, f"{name} grows"
+            assert max(values) <= ceiling, f"{name} passes {ceiling}"
+            # In a short soak the early samples are of a server whose caches have yet to fill.
+            assert third < 50 or late <= early + slack, f"{name} grows"
 
     def run(self, kills):
         while self.counts["kills"] < kills:
