@@ -6,7 +6,7 @@ import statistics
 import sys
 from collections.abc import Callable, Iterator
 
-from benchmarks import exported, jobs, reading, remote, sweeps
+from benchmarks import exported, jobs, long_queue, reading, remote, sweeps
 from benchmarks.harness import Result, Skip
 from benchmarks.tracking import measure, stock_client
 from benchmarks.training import compare
@@ -18,6 +18,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace], Iterator[Result]]] = {
     **reading.BENCHMARKS,
     "remote": remote.remote,
     **sweeps.BENCHMARKS,
+    "queue": long_queue.queue,
     "tracking": measure.tracking,
     "mlflow": stock_client.stock_client,
 }
@@ -37,8 +38,8 @@ def main() -> None:
     parser.add_argument("names", nargs="*", choices=list(BENCHMARKS), help="default: all")
     parser.add_argument("--json", action="store_true", help="print an array of results")
     parser.add_argument("--rounds", type=int, default=5, help="turns to take the median of")
+    parser.add_argument("--runs", type=int, default=100_000, help="in a large store")
     compare.add_options(parser)
-    measure.add_options(parser)
     options = parser.parse_args()
 
     results = []

@@ -5,9 +5,10 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from benchmarks.harness import Result, fresh_store, peer_env
-from benchmarks.jobs import medians
+from benchmarks.harness import Result, fresh_store
+from benchmarks.peers.environments import peer_env
 from benchmarks.training.compare import time_ours
+from benchmarks.usage import medians
 
 WIDTH, BATCH = 128, 32
 
@@ -17,19 +18,12 @@ def exported(options: argparse.Namespace) -> Iterator[Result]:
     from benchmarks.exported_models import FAMILIES, spec_for
 
     for name, family in FAMILIES.items():
-        command = [
-            sys.executable,
-            "-m",
-            "benchmarks.peers.eager_step",
-            name,
-            str(WIDTH),
-            str(BATCH),
-        ]
+        command = [sys.executable, "-m", "benchmarks.peers.eager_step", name]
+        command += [str(WIDTH), str(BATCH)]
         with fresh_store() as reprise:
             model, (x, y) = family.build(WIDTH, 0.1), family.examples(20 * BATCH)
-            spec = spec_for(model, x, y, BATCH, reprise.folder) | {
-                "optimizer": {"algorithm": "adam"}
-            }
+            spec = spec_for(model, x, y, BATCH, reprise.folder)
+            spec["optimizer"] = {"algorithm": "adam"}
             for threads in options.threads:
                 turns: list[tuple[float, ...]] = []
                 for _ in range(options.rounds):

@@ -1,4 +1,4 @@
-"""What every benchmark shares: the real programs, the peers' environments, and results."""
+"""What benchmarks and Python tests share: the real programs, real data, and results."""
 
 import csv
 import io
@@ -6,18 +6,20 @@ import json
 import os
 import subprocess
 import tempfile
+import unittest
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
+QUICKSTART = ROOT / "examples/quickstart.yaml"
+FASHION = Path("/usr/share/datasets/fashion-mnist")
 
 
-class Skip(Exception):
-    """A benchmark cannot run here, for the reason given."""
+class Skip(unittest.SkipTest):
+    """A benchmark or a test cannot run here, for the reason given."""
 
 
 @dataclass
@@ -49,9 +51,9 @@ class Reprise:
     """The command line, on a store of its own."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self.home = folder, folder / "home"
         self.program = os.environ.get("REPRISE_PROGRAM", str(ROOT / "build/bin/reprise"))
-        self.env = {**os.environ, "REPRISE_HOME": str(folder / "home")}
+        self.env = {**os.environ, "REPRISE_HOME": str(self.home)}
         self.env.pop("REPRISE_SERVER", None)
 
     def __call__(self, *args: object) -> str:
@@ -61,11 +63,22 @@ class Reprise:
             raise RuntimeError(f"reprise {' '.join(command[1:])}: {done.stderr}")
         return done.stdout
 
+    def beside(self, name: str) -> str:
+        """Another program of the same build."""
+        return str(Path(self.program).with_name(name))
+
+    def ask(self, *args: object) -> Any:
+        return json.loads(self(*args, "--json"))
+
+    def submit(self, *args: object) -> str:
+        """Returns the run's id."""
+        return self("submit", *args).strip()
+
     def train(self, spec: dict[str, Any], *overrides: str) -> str:
         """Runs a spec to its end, and returns the run's id."""
         file = self.folder / "spec.yaml"
         file.write_text(json.dumps(spec))
-        run = self("submit", file, *overrides).strip()
+        run = self.submit(file, *overrides)
         self("wait", run)
         return run
 
@@ -86,10 +99,13 @@ class Reprise:
                 process.terminate()
 
     def show(self, run: str) -> Any:
-        return json.loads(self("show", run, "--json"))
+        return self.ask("show", run)
 
-    def points(self, run: str, metric: str) -> list[dict[str, str]]:
-        return list(csv.DictReader(io.StringIO(self("metrics", run, metric, "--csv"))))
+    def server_pid(self) -> int:
+        return self.ask("server", "status")["pid"]
+
+    def points(self, run: str, *metrics: str) -> list[dict[str, str]]:
+        return list(csv.DictReader(io.StringIO(self("metrics", run, *metrics, "--csv"))))
 
     def export(self, run: str) -> Path:
         file = self.folder / f"{run}.safetensors"
@@ -105,30 +121,6 @@ def fresh_store() -> Iterator[Reprise]:
             yield reprise
         finally:
             reprise("server", "stop")
-
-
-@cache
-def peer_python(name: str) -> str:
-    """The interpreter of peers/NAME.yml, which is installed on first use."""
-    script = (
-        'source scripts/lib/environment.sh && install_environment "benchmarks/peers/$1.yml" '
-        '"$cache/$1" && echo "$cache/$1/bin/python"'
-    )
-    return subprocess.check_output(["bash", "-c", script, "-", name], cwd=ROOT, text=True).strip()
-
-
-def peer_env(threads: int) -> dict[str, str]:
-    """A peer at its best: its own kernels, freed memory kept, huge pages, and no telemetry."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
-    return env | {
-        "OMP_NUM_THREADS": str(threads),
-        "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
-        "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
-        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
-        "MLFLOW_DISABLE_TELEMETRY": "true",
-        "DO_NOT_TRACK": "true",
-        "PYTHONPATH": str(ROOT),
-    }
 
 
 def real_data(name: str) -> Path:

@@ -1,49 +1,17 @@
 """Whole jobs, with all that lies around the steps: start-up, data, tracking and snapshots."""
 
 import argparse
-import json
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterator
 
-from benchmarks.harness import ROOT, Result, Skip, fresh_store, peer_env, peer_python, real_data
+from benchmarks.harness import FASHION, QUICKSTART, ROOT, Result, Skip, fresh_store, real_data
+from benchmarks.peers.environments import peer_env, peer_python
 from benchmarks.training.workloads import SIZES, WORKLOADS
-
-FASHION = Path("/usr/share/datasets/fashion-mnist")
-
-
-def peak_memory(pid: int) -> float:
-    """In MB, or 0 for a process that is ending."""
-    status = Path(f"/proc/{pid}/status").read_text()
-    return sum(map(int, re.findall(r"VmHWM:\s+(\d+)", status))) / 1024
-
-
-def timed(command: Sequence[object], env: dict[str, str]) -> tuple[float, float]:
-    """A command's seconds, and its peak memory in MB."""
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        [*map(str, command)], env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    # What wait4 reports would include the memory of this process, from before the exec.
-    memory = 0.0
-    with ThreadPoolExecutor() as pool, suppress(FileNotFoundError, ProcessLookupError):
-        ended = pool.submit(process.wait)
-        while not wait([ended], 0.05).done:
-            memory = max(memory, peak_memory(process.pid))
-    if process.wait() != 0:
-        raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - began, memory
-
-
-def medians(turns: list[tuple[float, ...]]) -> list[float]:
-    return [statistics.median(values) for values in zip(*turns, strict=True)]
+from benchmarks.usage import medians, memory_mb, timed
 
 
 def job(options: argparse.Namespace) -> Iterator[Result]:
@@ -56,8 +24,7 @@ def job(options: argparse.Namespace) -> Iterator[Result]:
         with fresh_store() as reprise, tempfile.TemporaryDirectory() as store:
             submit = ["submit", ROOT / "examples/fashion-mlp.yaml", "train.epochs=3", "-f"]
             seconds, memory = timed([reprise.program, *submit], reprise.env)
-            server = json.loads(reprise("server", "status", "--json"))["pid"]
-            memory += peak_memory(server)
+            memory += memory_mb(reprise.server_pid(), "VmHWM")
             memory += reprise.show("1")["metrics"]["system/peak_memory_mb"]
             turns.append((seconds, memory, *timed([*script, store], peer_env(1))))
     ours, memory, peer, peer_memory = medians(turns)
@@ -80,8 +47,8 @@ def startup(options: argparse.Namespace) -> Iterator[Result]:
             return min(moment for moment in times if moment > began) - began
 
         for run in range(1, options.rounds + 1):
-            spec = ROOT / "examples/quickstart.yaml"
-            submit = first_step(run, "submit", spec, "train.steps=9", "optimizer.schedule=fixed")
+            short = ["train.steps=9", "optimizer.schedule=fixed"]
+            submit = first_step(run, "submit", QUICKSTART, *short)
             resume = first_step(run, "resume", run, "train.steps=20")
             peer, _ = timed([sys.executable, "-c", "import torch"], peer_env(1))
             turns.append((submit, resume, peer))
@@ -98,7 +65,7 @@ def trec(options: argparse.Namespace) -> Iterator[Result]:
     turns: list[tuple[float, ...]] = []
     with fresh_store() as reprise:
         for seed in range(options.rounds):
-            run = reprise("submit", ROOT / "examples/trec-bag.yaml", *files, f"seed={seed}").strip()
+            run = reprise.submit(ROOT / "examples/trec-bag.yaml", *files, f"seed={seed}")
             reprise("wait", run)
             seconds = sum(float(p["value"]) for p in reprise.points(run, "system/epoch_seconds"))
             theirs = subprocess.check_output([*map(str, script)], env=peer_env(1)).split()
@@ -118,7 +85,7 @@ def overhead(_: argparse.Namespace) -> Iterator[Result]:
             spec["data"]["validation_fraction"] = 0.1
             run = reprise.train(spec, "train.epochs=1e9", "train.max_seconds=65")
             shown = reprise.show(run)
-            command = [str(ROOT / "build/bin/train_alone"), str(reprise.folder / "spec.yaml")]
+            command = [reprise.beside("train_alone"), str(reprise.folder / "spec.yaml")]
             bare = [f"train.epochs={shown['epoch'] // 3}", "checkpoint.every_seconds=1e9"]
             output = subprocess.check_output([*command, *bare], env=peer_env(1), text=True)
             alone = float(re.findall(r"system/epoch_seconds_mean \d+ (\S+)", output)[0])

@@ -8,8 +8,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import ROOT, Result, fresh_store, peer_env, peer_python
-from benchmarks.jobs import medians
+from benchmarks.harness import ROOT, Result, fresh_store
+from benchmarks.peers.environments import peer_env, peer_python
+from benchmarks.usage import medians
 
 BYTES = 10**9
 COLUMNS = [f"x{i}" for i in range(31)]

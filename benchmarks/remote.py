@@ -4,8 +4,8 @@ import argparse
 import shlex
 from collections.abc import Iterator
 
-from benchmarks.harness import ROOT, Result, fresh_store
-from benchmarks.jobs import medians, timed
+from benchmarks.harness import QUICKSTART, Result, fresh_store
+from benchmarks.usage import medians, timed
 
 
 def remote(options: argparse.Namespace) -> Iterator[Result]:
@@ -14,7 +14,7 @@ def remote(options: argparse.Namespace) -> Iterator[Result]:
         printed = reprise("server", "start", "--listen", "127.0.0.2:0")
         over_tls = reprise.env | dict(word.split("=") for word in shlex.split(printed)[1:])
         wide = "model.trunk=[{dense: 3000}, {dense: 3000}]"
-        reprise("submit", ROOT / "examples/quickstart.yaml", wide, "train.steps=1", "-f")
+        reprise("submit", QUICKSTART, wide, "train.steps=1", "-f")
         commands = {
             "remote-show": ["show", "1"],
             "remote-export": ["export", "1", "-o", str(reprise.folder / "weights.safetensors")],

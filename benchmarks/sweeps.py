@@ -1,31 +1,24 @@
-"""Sweeps beside Optuna, the steps that ASHA saves, and the cost of a long queue."""
+"""Sweeps beside Optuna, and the steps that ASHA saves."""
 
 import argparse
 import json
-import statistics
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from benchmarks.harness import ROOT, Reprise, Result, fresh_store, peer_env, peer_python, real_data
-from benchmarks.jobs import medians
+from benchmarks.harness import ROOT, Reprise, Result, fresh_store, real_data
+from benchmarks.peers.environments import peer_env, peer_python
 from benchmarks.training.workloads import SIZES, WORKLOADS
+from benchmarks.usage import medians, seconds
 
 SEARCH = ["optimizer.lr=loguniform(1e-4,1e-1)", "train.batch_size=choice(32,64,128)", "--trials=64"]
-QUICKSTART = ROOT / "examples/quickstart.yaml"
-
-
-def _timed(action: Callable[..., Any], *args: object, **settings: object) -> tuple[float, Any]:
-    began = time.perf_counter()
-    result = action(*args, **settings)
-    return time.perf_counter() - began, result
 
 
 def _run_sweep(reprise: Reprise, *args: object) -> tuple[float, Any]:
     """The seconds from the command to its exit, and the sweep as JSON."""
-    seconds, number = _timed(reprise, "sweep", *args, "-f")
-    return seconds, json.loads(reprise("sweep", "show", number.strip(), "--json"))
+    taken = seconds(lambda: reprise("sweep", *args, "-f"))
+    return taken, reprise.ask("sweep", "show", reprise.ask("sweep", "list")[0]["id"])
 
 
 def _table_turn(epochs: int, prunes: bool) -> tuple[float, ...]:
@@ -36,13 +29,15 @@ def _table_turn(epochs: int, prunes: bool) -> tuple[float, ...]:
         file, trials = reprise.folder / "spec.yaml", reprise.folder / "trials.json"
         file.write_text(json.dumps(spec))
         settings = [f"train.epochs={epochs}", *["--asha"] * prunes]
-        seconds, ours = _run_sweep(reprise, file, *SEARCH, *settings)
+        taken, ours = _run_sweep(reprise, file, *SEARCH, *settings)
         in_order = sorted(ours["trials"], key=lambda trial: trial["trial"])
         trials.write_text(json.dumps([trial["parameters"] for trial in in_order]))
         script = ROOT / "benchmarks/peers/optuna_sweep.py"
         command = [peer_python("optuna"), script, spec["data"]["train"], trials, epochs, prunes]
-        peer, output = _timed(subprocess.check_output, [*map(str, command)], env=peer_env(1))
-        return seconds, ours["best"]["value"], ours["steps"], peer, *map(float, output.split())
+        began = time.perf_counter()
+        output = subprocess.check_output([*map(str, command)], env=peer_env(1))
+        peer = time.perf_counter() - began
+        return taken, ours["best"]["value"], ours["steps"], peer, *map(float, output.split())
 
 
 def sweep(options: argparse.Namespace) -> Iterator[Result]:
@@ -74,36 +69,4 @@ def asha(options: argparse.Namespace) -> Iterator[Result]:
         yield Result(f"asha/seed{seed}", ours["steps"], full["steps"], "steps", notes=notes)
 
 
-def _queue_costs(waiting: int, rounds: int) -> dict[str, float]:
-    with fresh_store() as reprise:
-        reprise.env["REPRISE_CORES"] = "1"
-        # It holds the one core, so all else waits; and each urgent run preempts it.
-        reprise("submit", QUICKSTART, "train.steps=1e12")
-        reprise("sweep", QUICKSTART, f"seed=range(0,{waiting})")
-
-        def dispatch() -> float:
-            run = reprise("submit", QUICKSTART, "train.steps=1", "--priority=1").strip()
-            reprise("wait", run)
-            shown = reprise.show(run)
-            return float(shown["start_time"] - shown["create_time"])
-
-        actions: dict[str, Callable[[], float]] = {
-            "submit": lambda: _timed(reprise, "submit", QUICKSTART)[0],
-            "list": lambda: _timed(reprise, "list")[0],
-            "queue": lambda: _timed(reprise, "queue")[0],
-            "preempt": dispatch,
-        }
-        return {
-            name: 1e3 * statistics.median(action() for _ in range(4 * rounds))
-            for name, action in actions.items()
-        }
-
-
-def queue(options: argparse.Namespace) -> Iterator[Result]:
-    """Whole commands with 10,000 runs queued, beside the same with 50."""
-    long, short = (_queue_costs(waiting, options.rounds) for waiting in (10_000, 50))
-    for name in long:
-        yield Result(f"queue/{name}", long[name], short[name], "ms")
-
-
-BENCHMARKS = {run.__name__: run for run in (sweep, asha, queue)}
+BENCHMARKS = {run.__name__: run for run in (sweep, asha)}

@@ -8,7 +8,7 @@ from pathlib import Path
 from aim import Run
 from aim.storage.context import Context
 
-from benchmarks.tracking.usage import folder_bytes, seconds
+from benchmarks.usage import folder_bytes, seconds
 
 POINTS = 100_000
 

@@ -16,7 +16,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric
 
 from benchmarks.peers.mlflow_server import MLFLOW, server
-from benchmarks.tracking.usage import resident_mb, seconds
+from benchmarks.usage import resident_mb, seconds
 
 POINTS = 100_000
 RUNS = 2000

@@ -5,7 +5,8 @@ import json
 import subprocess
 from collections.abc import Iterator
 
-from benchmarks.harness import Result, fresh_store, peer_env, peer_python
+from benchmarks.harness import Result, fresh_store
+from benchmarks.peers.environments import peer_env, peer_python
 
 
 def stock_client(options: argparse.Namespace) -> Iterator[Result]:

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -11,8 +10,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import Reprise, Result, fresh_store, peer_env, peer_python
+from benchmarks.harness import Reprise, Result, fresh_store
+from benchmarks.peers.environments import peer_env, peer_python
 from benchmarks.training.workloads import SIZES, WORKLOADS, Workload
+from benchmarks.usage import medians
 
 CHECKED_STEPS = 20
 # How far apart the two sides' weights may end, as a share of how far they moved.
@@ -78,9 +79,8 @@ def time_ours(reprise: Reprise, spec: Any, steps: int, *overrides: str) -> tuple
     run = reprise.train(spec, f"train.steps={warm + steps}", *overrides)
     times = [float(point["time"]) for point in reprise.points(run, "train/loss")]
     assert len(times) == warm + steps
-    return (times[-1] - times[warm - 1]) / steps, reprise.show(run)["metrics"][
-        "system/peak_memory_mb"
-    ]
+    memory = reprise.show(run)["metrics"]["system/peak_memory_mb"]
+    return (times[-1] - times[warm - 1]) / steps, memory
 
 
 def weights_around_check(reprise: Reprise, spec: Any, threads: str) -> list[str]:
@@ -123,7 +123,7 @@ def measure(
                 step, memory = time_ours(reprise, spec, steps, *overrides)
                 turns.append((step, best.time()))
                 steps = max(3, int(TURN_SECONDS / step))
-            ours, theirs = (statistics.median(side) for side in zip(*turns, strict=True))
+            ours, theirs = medians(turns)
             flops = 6 * workload.multiplications * spec["train"]["batch_size"]
             notes = {
                 "best peer": best.name,

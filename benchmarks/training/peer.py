@@ -8,9 +8,8 @@ memory.
 
 import itertools
 import json
-import resource
+import os
 import sys
-import time
 from typing import Any
 
 import torch
@@ -18,6 +17,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file
 
 from benchmarks.training.twins import TWINS
+from benchmarks.usage import memory_mb, seconds_each
 
 
 def main(
@@ -59,13 +59,8 @@ def main(
     print((apart / moved) ** 0.5, flush=True)
 
     for seconds in map(float, sys.stdin):
-        count, began = 0, time.perf_counter()
-        while (elapsed := time.perf_counter() - began) < seconds:
-            step(loss_of)
-            count += 1
-        print(
-            elapsed / count, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, flush=True
-        )
+        each = seconds_each(lambda: step(loss_of), seconds)
+        print(each, memory_mb(os.getpid(), "VmHWM"), flush=True)
 
 
 main(*sys.argv[1:])

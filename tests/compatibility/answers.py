@@ -1,12 +1,10 @@
 """All that the command line tells of a store."""
 
 import hashlib
-import json
 
 
 def answers(reprise):
-    def ask(*args):
-        return json.loads(reprise(*args, "--json"))
+    ask = reprise.ask
 
     def digest(*args):
         file = reprise.folder / "fetched"

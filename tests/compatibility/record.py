@@ -54,9 +54,9 @@ def fill(reprise):
     reprise("submit", spec, "name=deleted", "-f")
     reprise("delete", 3)
     reprise("sweep", spec, "optimizer.lr=choice(1e-5,1e-3,0.03)", "--asha", "-f")
-    paused = json.loads(reprise("list", "--where", "state = stopped", "--json"))[0]["id"]
+    paused = reprise.ask("list", "--where", "state = stopped")[0]["id"]
     reprise("submit", spec, "name=waiting", "--after", paused, "--priority", 5)
-    socket = f"unix://{reprise.folder}/home/run/server.sock"
+    socket = f"unix://{reprise.home}/run/server.sock"
     for call, request in (("OpenRun", OUTSIDE), ("EndRun", {"run": "outside"})):
         method = f"reprise.v1.RepriseService/{call}"
         subprocess.check_output(

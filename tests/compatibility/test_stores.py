@@ -15,8 +15,9 @@ RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/reprise.
 @contextmanager
 def opened(release):
     with fresh_store() as reprise:
-        (home := reprise.folder / "home").mkdir()
-        (home / "reprise.db").write_bytes(gzip.decompress((release / "reprise.db.gz").read_bytes()))
+        reprise.home.mkdir()
+        database = gzip.decompress((release / "reprise.db.gz").read_bytes())
+        (reprise.home / "reprise.db").write_bytes(database)
         yield reprise
 
 

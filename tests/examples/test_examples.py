@@ -1,15 +1,19 @@
-"""Each example runs on its real data. With REPRISE_FULL, it must also reach its accuracy."""
+"""Examples and inferred specs run on real data. With REPRISE_FULL, each must reach its accuracy."""
 
 import os
 import statistics
 import unittest
-from pathlib import Path
 
 from safetensors.numpy import load_file
 
-from benchmarks.harness import ROOT, Skip, fresh_store, real_data
+from benchmarks.harness import FASHION, ROOT, fresh_store, real_data
 
 FULL = "REPRISE_FULL" in os.environ
+TABLES = [
+    ("california_housing/housing.csv", "median_house_value", "r2", 0.82),
+    ("adult/adult.data", "column15", "accuracy", 0.857),
+    ("wine_quality/winequality-white.csv", "quality", "r2", 0.40),
+]
 
 
 class Examples(unittest.TestCase):
@@ -18,24 +22,22 @@ class Examples(unittest.TestCase):
         cls.reprise = cls.enterClassContext(fresh_store())
 
     def run_example(self, name, *overrides, whole=FULL, **files):
-        try:
-            paths = {
-                key: [str(real_data(f)) for f in value.split()] for key, value in files.items()
-            }
-        except Skip as reason:
-            self.skipTest(str(reason))
+        paths = {key: [str(real_data(f)) for f in value.split()] for key, value in files.items()}
         overrides += tuple(f"data.{key}={value}" for key, value in paths.items())
         overrides += () if whole else ("train.steps=3",)
-        run = self.reprise("submit", ROOT / f"examples/{name}.yaml", *overrides).strip()
+        run = self.reprise.submit(ROOT / f"examples/{name}.yaml", *overrides)
         self.reprise("wait", run)
         return run
+
+    def median(self, runs, metric):
+        return statistics.median(self.reprise.show(r)["metrics"][f"test/{metric}"] for r in runs)
 
     def check(self, name, metric, target, quick=False, **files):
         """The median of three seeds, on the test split, if this is quick or a full run."""
         whole = quick or FULL
         seeds = [f"seed={seed}" for seed in range(3 if whole else 1)]
         runs = [self.run_example(name, seed, whole=whole, **files) for seed in seeds]
-        value = statistics.median(self.reprise.show(r)["metrics"][f"test/{metric}"] for r in runs)
+        value = self.median(runs, metric)
         self.assertLessEqual(value, 1)
         if whole:
             print(f"{name}: {metric} {value:.4f}")
@@ -46,10 +48,18 @@ class Examples(unittest.TestCase):
         self.check("reber-lstm", "exact_match", 1, quick=True)
         self.check("parity-gru", "exact_match", 1, quick=True)
 
+    def test_inferred_specs(self):
+        overrides = [f"seed={seed}" for seed in range(3)] if FULL else ["train.steps=300"]
+        for file, target, metric, goal in TABLES:
+            words = [real_data(file), "--target", target, "-f"]
+            value = self.median([self.reprise.submit(*words, o) for o in overrides], metric)
+            print(f"{file}: {metric} {value:.4f}")
+            self.assertGreaterEqual(value, goal if FULL else goal - 0.2, file)
+
     def test_housing(self):
         self.check("housing", "r2", 0.79, train="california_housing/housing.csv")
 
-    @unittest.skipUnless(Path("/usr/share/datasets/fashion-mnist").exists(), "no Fashion-MNIST")
+    @unittest.skipUnless(FASHION.exists(), "no Fashion-MNIST")
     def test_fashion(self):
         self.check("fashion-mlp", "accuracy", 0.885)
         self.check("fashion-cnn", "accuracy", 0.916)

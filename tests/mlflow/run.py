@@ -3,7 +3,7 @@
 import os
 import sys
 
-from benchmarks.harness import peer_env, peer_python
+from benchmarks.peers.environments import peer_env, peer_python
 
 python = peer_python("scripts")
 command = [python, "-Wignore", "-m", "unittest", "discover", "-s", "tests/mlflow", *sys.argv[1:]]

@@ -1,7 +1,5 @@
 """The soak's jobs, and what each gives when nothing disturbs it."""
 
-import csv
-import io
 import json
 
 from safetensors import safe_open
@@ -21,8 +19,7 @@ SETTINGS = {"seed": ["0", "1", "2"], "model.trunk.second.dense": ["16", "400"]}
 
 
 def history(reprise, run):
-    rows = csv.DictReader(io.StringIO(reprise("metrics", run, "--csv")))
-    points = [(row["name"], int(row["step"]), float(row["value"])) for row in rows]
+    points = [(row["name"], int(row["step"]), float(row["value"])) for row in reprise.points(run)]
     return sorted(point for point in points if not point[0].startswith("system/"))
 
 

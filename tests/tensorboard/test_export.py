@@ -6,7 +6,8 @@ import unittest
 
 import numpy as np
 
-from benchmarks.harness import ROOT, fresh_store, peer_python
+from benchmarks.harness import QUICKSTART, fresh_store
+from benchmarks.peers.environments import peer_python
 
 READ_BACK = """
 import json, sys
@@ -22,10 +23,9 @@ print(json.dumps({
 class Export(unittest.TestCase):
     def test_every_point_comes_back_once_nan_included(self):
         with fresh_store() as reprise:
-            spec = ROOT / "examples/quickstart.yaml"
-            reprise("submit", spec, "name=../a b", "train.epochs=2", "-f")
+            reprise("submit", QUICKSTART, "name=../a b", "train.epochs=2", "-f")
             with self.assertRaisesRegex(RuntimeError, "failed"):
-                reprise("submit", spec, "name=wild", "optimizer.lr=1e30", "-f")
+                reprise("submit", QUICKSTART, "name=wild", "optimizer.lr=1e30", "-f")
             logs = reprise.folder / "logs"
             for run in (1, 2, 1):
                 reprise("metrics", run, "--tensorboard", logs)
@@ -36,7 +36,7 @@ class Export(unittest.TestCase):
             self.assertFalse(np.isfinite(read["2-wild"]["train/loss"][-1][1]))
             for run, scalars in read.items():
                 expected = {}
-                for p in json.loads(reprise("metrics", run[0], "--json")):
+                for p in reprise.ask("metrics", run[0]):
                     point = [p["step"], float(np.float32(p["value"])), p["time"]]
                     expected.setdefault(p["name"], []).append(point)
                 np.testing.assert_equal(scalars, expected)
