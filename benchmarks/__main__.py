@@ -6,7 +6,7 @@ import statistics
 import sys
 from collections.abc import Callable, Iterator
 
-from benchmarks import exported, jobs, long_queue, reading, remote, sweeps
+from benchmarks import exported, jobs, long_queue, reading, remote, sweeps, verbs
 from benchmarks.harness import Result, Skip
 from benchmarks.tracking import measure, stock_client
 from benchmarks.training import compare
@@ -19,6 +19,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace], Iterator[Result]]] = {
     "remote": remote.remote,
     **sweeps.BENCHMARKS,
     "queue": long_queue.queue,
+    "verbs": verbs.verbs,
     "tracking": measure.tracking,
     "mlflow": stock_client.stock_client,
 }
