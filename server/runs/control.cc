@@ -1,14 +1,10 @@
 #include "server/runs/control.h"
 
-#include <algorithm>
-
 #include "common/os/clock.h"
 #include "common/text/run_state.h"
 #include "server/runs/describe.h"
 #include "server/runs/transitions.h"
 #include "server/store/event_table.h"
-#include "server/store/experiment_table.h"
-#include "server/store/file_table.h"
 
 namespace reprise {
 
@@ -63,22 +59,6 @@ v1::Run Delete(Store& store, const std::string& reference) {
 
 v1::Run Restore(Store& store, const std::string& reference) {
   return ChangeRun(store, reference, /*deleted=*/true, MarkRestored);
-}
-
-v1::CollectGarbageResponse CollectGarbage(Store& store) {
-  const int64_t before = store.BytesOnDisk();
-  int64_t removed = 0;
-  for (const int64_t id : store.Read(DeletedRuns)) {
-    if (store.Write(Commit::kLazy, [&](Connection& db) { return PurgeRun(db, id); })) ++removed;
-  }
-  store.Write(Commit::kLazy, PurgeExperiments);
-  store.Write(Commit::kLazy, DropAbandonedUploads);
-  store.blobs().Collect();
-  store.Shrink();
-  v1::CollectGarbageResponse response;
-  response.set_removed_runs(removed);
-  response.set_freed_bytes(std::max<int64_t>(0, before - store.BytesOnDisk()));
-  return response;
 }
 
 }  // namespace reprise

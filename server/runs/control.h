@@ -19,7 +19,6 @@ void RequestStop(Connection& db, RunRecord& record);
 
 v1::Run Delete(Store& store, const std::string& reference);
 v1::Run Restore(Store& store, const std::string& reference);
-v1::CollectGarbageResponse CollectGarbage(Store& store);
 
 // What Delete and Restore do, for a caller that has begun a transaction.
 void MarkDeleted(Connection& db, RunRecord& record);

@@ -1,5 +1,7 @@
 #include "server/runs/tasks.h"
 
+#include <cmath>
+
 #include "common/rpc/protocol.h"
 #include "core/spec/files.h"
 #include "core/spec/resolve.h"
@@ -7,7 +9,9 @@
 #include "server/store/run_table.h"
 
 namespace reprise {
+namespace {
 
+// The start of a task that uses a trained model.
 Work WorkOnSnapshot(Store& store, const std::string& run, const std::string& checkpoint) {
   const v1::Run found =
       store.Read([&](Connection& db) { return LoadRun(db, FindRun(db, run)).run; });
@@ -17,6 +21,8 @@ Work WorkOnSnapshot(Store& store, const std::string& run, const std::string& che
   return work;
 }
 
+}  // namespace
+
 Work WorkOnFiles(Store& store, const v1::ModelAndFiles& subject) {
   if (subject.files().empty()) throw Invalid("name at least one file");
   Work work = WorkOnSnapshot(store, subject.run(), subject.checkpoint());
@@ -25,6 +31,23 @@ Work WorkOnFiles(Store& store, const v1::ModelAndFiles& subject) {
   *data.mutable_test() = subject.files();
   spec = ResolveForFiles(spec, std::move(data));
   CheckInputFiles(spec);
+  return work;
+}
+
+Work GenerationWork(Store& store, const v1::GenerateTextRequest& request) {
+  constexpr int64_t kLongest = 500'000;
+  if (request.length() < 1 || request.length() > kLongest) {
+    throw Invalid("the length must be from 1 to {}", kLongest);
+  }
+  if (!std::isfinite(request.temperature()) || request.temperature() < 0) {
+    throw Invalid("the temperature must be 0 or more");
+  }
+  Work work = WorkOnSnapshot(store, request.run(), request.checkpoint());
+  worker::v1::Generation& generation = *work.assignment.mutable_generation();
+  generation.set_prompt(request.prompt());
+  generation.set_length(request.length());
+  generation.set_temperature(request.temperature());
+  generation.set_seed(request.seed());
   return work;
 }
 

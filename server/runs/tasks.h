@@ -2,8 +2,6 @@
 
 // Checks requests for short tasks, and gathers what their workers need.
 
-#include <string>
-
 #include "reprise/v1/service.pb.h"
 #include "server/launch/work.h"
 #include "server/runs/capacity.h"
@@ -11,12 +9,10 @@
 
 namespace reprise {
 
-// The start of a task that uses a trained model.
-Work WorkOnSnapshot(Store& store, const std::string& run, const std::string& checkpoint);
-
-// The same, with a spec that reads these files in place of the run's.
+// The start of a task that uses a trained model on these files, in place of the run's.
 Work WorkOnFiles(Store& store, const v1::ModelAndFiles& subject);
 
+Work GenerationWork(Store& store, const v1::GenerateTextRequest& request);
 Work InferenceWork(const v1::InferSpecRequest& request);
 Work DryRunWork(Store& store, const v1::DryRunRequest& request, const Capacity& capacity);
 

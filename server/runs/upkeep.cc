@@ -4,9 +4,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "common/os/descriptor.h"
 #include "common/os/token.h"
 #include "core/base/data_roots.h"
+#include "server/store/experiment_table.h"
+#include "server/store/file_table.h"
 #include "server/store/run_table.h"
 #include "server/store/snapshot_table.h"
 #include "server/store/verify.h"
@@ -24,6 +28,22 @@ v1::PinSnapshotResponse PinSnapshot(Store& store, const v1::PinSnapshotRequest& 
     info.set_pinned(request.pinned());
     db.Touch(run_id);
   });
+  return response;
+}
+
+v1::CollectGarbageResponse CollectGarbage(Store& store) {
+  const int64_t before = store.BytesOnDisk();
+  int64_t removed = 0;
+  for (const int64_t id : store.Read(DeletedRuns)) {
+    if (store.Write(Commit::kLazy, [&](Connection& db) { return PurgeRun(db, id); })) ++removed;
+  }
+  store.Write(Commit::kLazy, PurgeExperiments);
+  store.Write(Commit::kLazy, DropAbandonedUploads);
+  store.blobs().Collect();
+  store.Shrink();
+  v1::CollectGarbageResponse response;
+  response.set_removed_runs(removed);
+  response.set_freed_bytes(std::max<int64_t>(0, before - store.BytesOnDisk()));
   return response;
 }
 

@@ -8,6 +8,7 @@
 namespace reprise {
 
 v1::PinSnapshotResponse PinSnapshot(Store& store, const v1::PinSnapshotRequest& request);
+v1::CollectGarbageResponse CollectGarbage(Store& store);
 v1::BackUpStoreResponse BackUpStore(Store& store, const v1::BackUpStoreRequest& request);
 v1::CheckStoreResponse CheckStore(Store& store, const v1::CheckStoreRequest& request);
 
