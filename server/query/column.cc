@@ -232,15 +232,11 @@ v1::Row ReadRow(Connection& db, int64_t run_id, const std::vector<Column>& colum
 }
 
 v1::ListKeysResponse ListKeys(Connection& db, const v1::ListKeysRequest& request) {
-  const Page page = PageOf(request);
-  if (page.key < 0) throw BadPageToken(request.page_token());
-  const std::vector<KnownName> known = KnownNames(db);
   v1::ListKeysResponse response;
-  int64_t next = page.key;
-  for (; next < std::ssize(known) && response.keys_size() < page.size; ++next) {
-    *response.add_keys() = ColumnOfKind(db, known[next].name, known[next].kind).key;
-  }
-  if (next < std::ssize(known)) response.set_next_page_token(std::to_string(next));
+  response.set_next_page_token(
+      FillPageByPosition(KnownNames(db), request, [&](const KnownName& known) {
+        return (*response.add_keys() = ColumnOfKind(db, known.name, known.kind).key).ByteSizeLong();
+      }));
   return response;
 }
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "common/rpc/protocol.h"
 #include "server/query/answers.h"
 #include "server/query/column.h"
 #include "server/query/order.h"
@@ -96,16 +95,12 @@ v1::ListRunsResponse ListRuns(Connection& db, const v1::ListRunsRequest& request
   v1::ListRunsResponse response;
   if (request.count()) response.set_total_size(ordered.total);
   for (const Column& column : columns) *response.add_columns() = column.key;
-  size_t bytes = 0;
-  for (int64_t i = 0; i < std::ssize(ordered.places); ++i) {
-    if (i == page_size || bytes > kPayloadBytes) {
-      response.set_next_page_token(ToPageToken(ordered.places[i - 1]));
-      break;
-    }
-    const int64_t id = ordered.places[i].id;
-    bytes += columns.empty() ? (*response.add_runs() = Describe(db, id)).ByteSizeLong()
-                             : (*response.add_rows() = ReadRow(db, id, columns)).ByteSizeLong();
-  }
+  const size_t sent = FillPage(ordered.places, page_size, [&](const Place& place) {
+    return columns.empty() ? (*response.add_runs() = Describe(db, place.id)).ByteSizeLong()
+                           : (*response.add_rows() = ReadRow(db, place.id, columns)).ByteSizeLong();
+  });
+  if (sent < ordered.places.size())
+    response.set_next_page_token(ToPageToken(ordered.places[sent - 1]));
   return response;
 }
 

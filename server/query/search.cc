@@ -2,7 +2,6 @@
 #include <span>
 #include <utility>
 
-#include "common/rpc/protocol.h"
 #include "server/query/answers.h"
 #include "server/query/column.h"
 #include "server/query/order.h"
@@ -163,14 +162,10 @@ v1::SearchRunsResponse SearchRuns(Connection& db, const v1::SearchRunsRequest& r
   const size_t page_size = PageSize(request);
   Ranking ranking(db, request);
   const std::vector<int64_t> ids = ranking.First(page_size + 1);
-  size_t bytes = 0;
-  for (size_t i = 0; i < ids.size(); ++i) {
-    if (i == page_size || bytes > kPayloadBytes) {
-      response.set_next_page_token(ranking.TokenAt(ids[i - 1]));
-      break;
-    }
-    bytes += (*response.add_runs() = Flatten(db, ids[i])).ByteSizeLong();
-  }
+  const size_t sent = FillPage(ids, page_size, [&](int64_t id) {
+    return (*response.add_runs() = Flatten(db, id)).ByteSizeLong();
+  });
+  if (sent < ids.size()) response.set_next_page_token(ranking.TokenAt(ids[sent - 1]));
   return response;
 }
 

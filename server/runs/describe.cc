@@ -61,13 +61,12 @@ v1::ListSnapshotsResponse ListSnapshots(Connection& db, const v1::ListSnapshotsR
   const Page page = PageOf(request);
   const RunSnapshots snapshots(db, FindRun(db, request.run()));
   v1::ListSnapshotsResponse response;
-  for (SnapshotRecord& record : snapshots.After(page.key, page.size + 1)) {
-    if (response.snapshots_size() == page.size) {
-      response.set_next_page_token(std::to_string(response.snapshots().rbegin()->id()));
-      break;
-    }
-    *response.add_snapshots() = std::move(record.info);
-  }
+  const std::vector<SnapshotRecord> records = snapshots.After(page.key, page.size + 1);
+  const size_t sent = FillPage(records, page.size, [&](const SnapshotRecord& record) {
+    return (*response.add_snapshots() = record.info).ByteSizeLong();
+  });
+  if (sent < records.size())
+    response.set_next_page_token(std::to_string(records[sent - 1].info.id()));
   return response;
 }
 

@@ -1,7 +1,6 @@
 #include "server/runs/experiments.h"
 
 #include "common/os/clock.h"
-#include "common/rpc/protocol.h"
 #include "server/runs/control.h"
 #include "server/runs/labels.h"
 #include "server/runs/page.h"
@@ -49,15 +48,10 @@ v1::ListExperimentsResponse ListExperiments(Connection& db,
     ids = ExperimentsFrom(db, page.key, page.size + 1);
   }
   v1::ListExperimentsResponse response;
-  size_t bytes = 0;
-  for (const int64_t id : ids) {
-    if (response.experiments_size() == page.size || bytes > kPayloadBytes) {
-      response.set_next_page_token(std::to_string(id));
-      break;
-    }
-    const v1::Experiment experiment = LoadExperiment(db, id);
-    bytes += (*response.add_experiments() = experiment).ByteSizeLong();
-  }
+  const size_t sent = FillPage(ids, page.size, [&](int64_t id) {
+    return (*response.add_experiments() = LoadExperiment(db, id)).ByteSizeLong();
+  });
+  if (sent < ids.size()) response.set_next_page_token(std::to_string(ids[sent]));
   return response;
 }
 

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "common/rpc/protocol.h"
 #include "server/query/column.h"
 #include "server/runs/page.h"
 #include "server/store/sweep_table.h"
@@ -104,18 +103,12 @@ v1::Sweep DescribeSweep(Connection& db, int64_t sweep_id) {
 }
 
 v1::GetSweepResponse GetSweep(Connection& db, const v1::GetSweepRequest& request) {
-  const Page page = PageOf(request);
-  if (page.key < 0) throw BadPageToken(request.page_token());
   Leaderboard board = ReadLeaderboard(db, request.sweep());
   v1::GetSweepResponse response;
   *response.mutable_sweep() = std::move(board.sweep);
-  int64_t next = page.key;
-  for (size_t bytes = 0; next < std::ssize(board.trials) && response.trials_size() < page.size &&
-                         bytes < kPayloadBytes;
-       ++next) {
-    bytes += (*response.add_trials() = std::move(board.trials[next])).ByteSizeLong();
-  }
-  if (next < std::ssize(board.trials)) response.set_next_page_token(std::to_string(next));
+  response.set_next_page_token(FillPageByPosition(
+      board.trials, request,
+      [&](const v1::Trial& trial) { return (*response.add_trials() = trial).ByteSizeLong(); }));
   return response;
 }
 
@@ -123,16 +116,13 @@ v1::ListSweepsResponse ListSweeps(Connection& db, const v1::ListSweepsRequest& r
   const Page page = PageOf(request);
   const int64_t before = page.key > 0 ? page.key : std::numeric_limits<int64_t>::max();
   v1::ListSweepsResponse response;
-  size_t bytes = 0;
-  for (const int64_t id : SweepsBefore(db, before, page.size + 1)) {
-    if (response.sweeps_size() == page.size || bytes > kPayloadBytes) {
-      response.set_next_page_token(std::to_string(response.sweeps().rbegin()->id()));
-      break;
-    }
+  const std::vector<int64_t> ids = SweepsBefore(db, before, page.size + 1);
+  const size_t sent = FillPage(ids, page.size, [&](int64_t id) {
     v1::Sweep& sweep = *response.add_sweeps() = DescribeSweep(db, id);
     sweep.mutable_plan()->clear_spec();
-    bytes += sweep.ByteSizeLong();
-  }
+    return sweep.ByteSizeLong();
+  });
+  if (sent < ids.size()) response.set_next_page_token(std::to_string(ids[sent - 1]));
   return response;
 }
 
