@@ -5,7 +5,6 @@
 #include <array>
 
 #include "common/os/clock.h"
-#include "common/text/printable.h"
 #include "common/text/run_state.h"
 #include "core/base/text.h"
 #include "server/query/answers.h"
@@ -25,7 +24,7 @@ constexpr const char* kBestOrLast = "coalesce(best, last)";
 struct OwnKey {
   std::string name;
   std::string expression;  // Over `runs`, with the present time as ?1.
-  Column::Type type = Column::kNumber;
+  KeyColumn::Type type = KeyColumn::kNumber;
   v1::Key::Unit unit = v1::Key::UNIT_UNSPECIFIED;
 };
 
@@ -40,38 +39,38 @@ std::string StateExpression() {
 const std::vector<OwnKey>& OwnKeys() {
   static const std::vector<OwnKey> kKeys = {
       {"id", "id"},
-      {"name", "name", Column::kText},
-      {"experiment", "experiment", Column::kText},
-      {"state", StateExpression(), Column::kText},
-      {"tag", "(SELECT group_concat(tag, ', ') FROM tags WHERE run_id = id)", Column::kText},
-      {"notes", "notes", Column::kText},
+      {"name", "name", KeyColumn::kText},
+      {"experiment", "experiment", KeyColumn::kText},
+      {"state", StateExpression(), KeyColumn::kText},
+      {"tag", "(SELECT group_concat(tag, ', ') FROM tags WHERE run_id = id)", KeyColumn::kText},
+      {"notes", "notes", KeyColumn::kText},
       {"step", "step"},
       {"epoch", "iif(outside, NULL, coalesce(step / steps_per_epoch, 0))"},
-      {"created", "create_time", Column::kNumber, v1::Key::UNIT_UNIX_MS},
-      {"started", "start_time", Column::kNumber, v1::Key::UNIT_UNIX_MS},
-      {"ended", "end_time", Column::kNumber, v1::Key::UNIT_UNIX_MS},
-      {"duration", "(coalesce(end_time, ?1) - start_time) / 1e3", Column::kNumber,
+      {"created", "create_time", KeyColumn::kNumber, v1::Key::UNIT_UNIX_MS},
+      {"started", "start_time", KeyColumn::kNumber, v1::Key::UNIT_UNIX_MS},
+      {"ended", "end_time", KeyColumn::kNumber, v1::Key::UNIT_UNIX_MS},
+      {"duration", "(coalesce(end_time, ?1) - start_time) / 1e3", KeyColumn::kNumber,
        v1::Key::UNIT_SECONDS},
-      {"quiet_since", QuietSinceExpression(), Column::kNumber, v1::Key::UNIT_UNIX_MS},
+      {"quiet_since", QuietSinceExpression(), KeyColumn::kNumber, v1::Key::UNIT_UNIX_MS},
       {"parent", "parent"},
       {"priority", "priority"},
       {"sweep", "sweep"},
-      {"outside", "iif(outside, 'true', 'false')", Column::kText}};
+      {"outside", "iif(outside, 'true', 'false')", KeyColumn::kText}};
   return kKeys;
 }
 
-Column NewColumn(const std::string& name, v1::Key::Kind kind, Column::Type type, std::string values,
-                 int64_t argument) {
-  Column column{.type = type, .values = std::move(values), .argument = argument};
+KeyColumn NewColumn(const std::string& name, v1::Key::Kind kind, KeyColumn::Type type,
+                    std::string values, int64_t argument) {
+  KeyColumn column{.type = type, .values = std::move(values), .argument = argument};
   column.key.set_name(name);
   column.key.set_kind(kind);
   return column;
 }
 
-std::optional<Column> FindOwn(const std::string& name) {
+std::optional<KeyColumn> FindOwn(const std::string& name) {
   const auto own = std::ranges::find(OwnKeys(), name == "tags" ? "tag" : name, &OwnKey::name);
   if (own == OwnKeys().end()) return std::nullopt;
-  Column column =
+  KeyColumn column =
       NewColumn(own->name, v1::Key::KIND_RUN, own->type,
                 fmt::format("SELECT id, {} AS value FROM runs WHERE ?1", own->expression), NowMs());
   column.key.set_unit(own->unit);
@@ -79,44 +78,48 @@ std::optional<Column> FindOwn(const std::string& name) {
   return column;
 }
 
-std::optional<Column> FindSetting(Connection& db, const std::string& key, std::string_view name) {
-  const auto id = db.Integer(
-      "SELECT id FROM setting_names WHERE name = ?"
-      " AND EXISTS (SELECT 1 FROM settings WHERE name_id = id)",
+// The id of a name in the table `names`, if some run has a row for it in the table `rows`.
+std::optional<int64_t> IdInUse(Connection& db, const char* names, const char* rows,
+                               std::string_view name) {
+  return db.Integer(
+      fmt::format(
+          "SELECT id FROM {} WHERE name = ? AND EXISTS (SELECT 1 FROM {} WHERE name_id = id)",
+          names, rows),
       name);
+}
+
+std::optional<KeyColumn> FindSetting(Connection& db, const std::string& key,
+                                     std::string_view name) {
+  const auto id = IdInUse(db, "setting_names", "settings", name);
   if (!id) return std::nullopt;
-  return NewColumn(key, v1::Key::KIND_SETTING, Column::kEither,
+  return NewColumn(key, v1::Key::KIND_SETTING, KeyColumn::kEither,
                    "SELECT run_id AS id, value FROM settings WHERE name_id = ?1", *id);
 }
 
-std::optional<Column> FindSpelling(Connection& db, const std::string& key, std::string_view name) {
-  const std::optional<Column> setting = FindSetting(db, key, name);
+std::optional<KeyColumn> FindSpelling(Connection& db, const std::string& key,
+                                      std::string_view name) {
+  const std::optional<KeyColumn> setting = FindSetting(db, key, name);
   if (!setting) return std::nullopt;
   return NewColumn(
-      key, v1::Key::KIND_SETTING, Column::kText,
+      key, v1::Key::KIND_SETTING, KeyColumn::kText,
       "SELECT run_id AS id, coalesce(spelling, value) AS value FROM settings WHERE name_id = ?1",
       setting->argument);
 }
 
-std::optional<Column> FindKeyedTag(Connection& db, const std::string& key, std::string_view name) {
-  const auto id = db.Integer(
-      "SELECT id FROM setting_names WHERE name = ?"
-      " AND EXISTS (SELECT 1 FROM keyed_tags WHERE name_id = id)",
-      name);
+std::optional<KeyColumn> FindKeyedTag(Connection& db, const std::string& key,
+                                      std::string_view name) {
+  const auto id = IdInUse(db, "setting_names", "keyed_tags", name);
   if (!id) return std::nullopt;
-  return NewColumn(key, v1::Key::KIND_TAG, Column::kText,
+  return NewColumn(key, v1::Key::KIND_TAG, KeyColumn::kText,
                    "SELECT run_id AS id, value FROM keyed_tags WHERE name_id = ?1", *id);
 }
 
-std::optional<Column> FindMetric(Connection& db, const std::string& key, std::string_view name,
-                                 std::string_view figure) {
-  const auto id = db.Integer(
-      "SELECT id FROM metric_names WHERE name = ?"
-      " AND EXISTS (SELECT 1 FROM series WHERE name_id = id)",
-      name);
+std::optional<KeyColumn> FindMetric(Connection& db, const std::string& key, std::string_view name,
+                                    std::string_view figure) {
+  const auto id = IdInUse(db, "metric_names", "series", name);
   if (!id) return std::nullopt;
   return NewColumn(
-      key, v1::Key::KIND_METRIC, Column::kNumber,
+      key, v1::Key::KIND_METRIC, KeyColumn::kNumber,
       fmt::format("SELECT run_id AS id, {} AS value FROM series WHERE name_id = ?1", figure), *id);
 }
 
@@ -156,7 +159,7 @@ std::vector<KnownName> KnownNames(Connection& db) {
 }
 
 // By the bare name where that reaches it.
-Column ColumnOfKind(Connection& db, const std::string& name, v1::Key::Kind kind) {
+KeyColumn ColumnOfKind(Connection& db, const std::string& name, v1::Key::Kind kind) {
   if (auto bare = FindColumn(db, name); bare && bare->key.kind() == kind) return std::move(*bare);
   return RequireColumn(
       db, std::string(kind == v1::Key::KIND_SETTING ? kSettingPrefix : kMetricPrefix) + name);
@@ -164,7 +167,7 @@ Column ColumnOfKind(Connection& db, const std::string& name, v1::Key::Kind kind)
 
 }  // namespace
 
-std::optional<Column> FindExactColumn(Connection& db, const std::string& name) {
+std::optional<KeyColumn> FindExactColumn(Connection& db, const std::string& name) {
   const auto [prefix, rest] = SplitPrefix(name);
   if (prefix.empty()) return FindOwn(name);
   if (prefix == kSettingPrefix) return FindSetting(db, name, rest);
@@ -174,13 +177,13 @@ std::optional<Column> FindExactColumn(Connection& db, const std::string& name) {
                     prefix == kMetricPrefix ? kBestOrLast : absl::StripSuffix(prefix, "."));
 }
 
-std::optional<Column> FindColumn(Connection& db, const std::string& name) {
+std::optional<KeyColumn> FindColumn(Connection& db, const std::string& name) {
   if (auto column = FindExactColumn(db, name)) return column;
   if (auto setting = FindSetting(db, name, name)) return setting;
   return FindMetric(db, name, name, kBestOrLast);
 }
 
-Column RequireColumn(Connection& db, const std::string& name) {
+KeyColumn RequireColumn(Connection& db, const std::string& name) {
   if (auto column = FindColumn(db, name)) return std::move(*column);
   const std::string prefix = SplitPrefix(name).first;
   const auto kind = prefix == kSettingPrefix ? v1::Key::KIND_SETTING : v1::Key::KIND_METRIC;
@@ -194,41 +197,12 @@ Column RequireColumn(Connection& db, const std::string& name) {
                 longer.empty() ? Suggestion(name, candidates) : Suggestion(longer, {&longer, 1}));
 }
 
-Column SettingColumn(Connection& db, const std::string& name) {
+KeyColumn SettingColumn(Connection& db, const std::string& name) {
   return ColumnOfKind(db, name, v1::Key::KIND_SETTING);
 }
 
-Column MetricColumn(Connection& db, const std::string& name) {
+KeyColumn MetricColumn(Connection& db, const std::string& name) {
   return ColumnOfKind(db, name, v1::Key::KIND_METRIC);
-}
-
-v1::Cell ToCell(const Value& value) {
-  v1::Cell cell;
-  if (const auto* number = std::get_if<double>(&value)) cell.set_number(*number);
-  if (const auto* text = std::get_if<std::string>(&value)) cell.set_text(*text);
-  return cell;
-}
-
-Value FromCell(const v1::Cell& cell) {
-  if (cell.has_number()) return cell.number();
-  return cell.has_text() ? Value(cell.text()) : Value();
-}
-
-Value ReadValue(Connection& db, int64_t run_id, const Column& column) {
-  Rows found =
-      db.Query("SELECT value FROM (" + column.values + ") WHERE id = ?2", column.argument, run_id);
-  return found.Next() ? found.Any(0) : Value();
-}
-
-v1::Row ReadRow(Connection& db, int64_t run_id, const std::vector<Column>& columns) {
-  constexpr size_t kLongestCell = 8 << 10;  // So that the widest row fits a message.
-  v1::Row row;
-  row.set_id(run_id);
-  for (const Column& column : columns) {
-    v1::Cell& cell = *row.add_cells() = ToCell(ReadValue(db, run_id, column));
-    if (cell.text().size() > kLongestCell) cell.set_text(Shortened(cell.text(), kLongestCell));
-  }
-  return row;
 }
 
 v1::ListKeysResponse ListKeys(Connection& db, const v1::ListKeysRequest& request) {

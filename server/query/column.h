@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "reprise/v1/query.pb.h"
 #include "server/db/connection.h"
@@ -11,7 +10,7 @@
 namespace reprise {
 
 // A key, and where its values are stored. No text of a user's is ever part of the SQL.
-struct Column {
+struct KeyColumn {
   enum Type : std::uint8_t { kNumber, kText, kEither };
 
   v1::Key key;
@@ -24,19 +23,14 @@ struct Column {
 };
 
 // A run's own key, or one whose prefix says what it is.
-std::optional<Column> FindExactColumn(Connection& db, const std::string& name);
+std::optional<KeyColumn> FindExactColumn(Connection& db, const std::string& name);
 // A run's own key comes before a setting of the same name, and that before a metric.
-std::optional<Column> FindColumn(Connection& db, const std::string& name);
+std::optional<KeyColumn> FindColumn(Connection& db, const std::string& name);
 // The same, but throws kInvalidArgument with the nearest key.
-Column RequireColumn(Connection& db, const std::string& name);
+KeyColumn RequireColumn(Connection& db, const std::string& name);
 
 // The column of a setting or a metric, whatever else has its name.
-Column SettingColumn(Connection& db, const std::string& name);
-Column MetricColumn(Connection& db, const std::string& name);
-
-v1::Cell ToCell(const Value& value);
-Value FromCell(const v1::Cell& cell);
-Value ReadValue(Connection& db, int64_t run_id, const Column& column);
-v1::Row ReadRow(Connection& db, int64_t run_id, const std::vector<Column>& columns);
+KeyColumn SettingColumn(Connection& db, const std::string& name);
+KeyColumn MetricColumn(Connection& db, const std::string& name);
 
 }  // namespace reprise

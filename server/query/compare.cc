@@ -4,7 +4,7 @@
 
 #include "common/rpc/protocol.h"
 #include "server/query/answers.h"
-#include "server/query/column.h"
+#include "server/query/row.h"
 #include "server/store/metric_table.h"
 #include "server/store/run_table.h"
 
@@ -28,7 +28,7 @@ v1::CompareRunsResponse CompareRuns(Connection& db, const v1::CompareRunsRequest
     for (const SeriesInfo& series : LoadSeries(db, id)) metrics.insert(series.name);
   }
 
-  std::vector<Column> columns = {RequireColumn(db, "name"), RequireColumn(db, "state")};
+  std::vector<KeyColumn> columns = {RequireColumn(db, "name"), RequireColumn(db, "state")};
   for (const auto& [name, values] : settings) {
     if (request.all_settings() || std::ranges::count(values, values[0]) != std::ssize(ids)) {
       columns.push_back(SettingColumn(db, name));
@@ -37,7 +37,7 @@ v1::CompareRunsResponse CompareRuns(Connection& db, const v1::CompareRunsRequest
   for (const std::string& name : metrics) columns.push_back(MetricColumn(db, name));
 
   v1::CompareRunsResponse response;
-  for (const Column& column : columns) *response.add_columns() = column.key;
+  for (const KeyColumn& column : columns) *response.add_columns() = column.key;
   size_t bytes = response.ByteSizeLong();
   for (const int64_t id : ids) {
     bytes += (*response.add_rows() = ReadRow(db, id, columns)).ByteSizeLong();

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "server/query/answers.h"
-#include "server/query/column.h"
 #include "server/query/order.h"
+#include "server/query/row.h"
 #include "server/runs/describe.h"
 #include "server/runs/page.h"
 
@@ -36,7 +36,7 @@ std::vector<std::string> HeadlineMetrics(Connection& db, const std::vector<Place
 }
 
 bool AnyIsQuiet(Connection& db, const std::vector<Place>& places) {
-  const Column quiet = RequireColumn(db, "quiet_since");
+  const KeyColumn quiet = RequireColumn(db, "quiet_since");
   const std::string sql = "SELECT 1 FROM (" + quiet.values + ") WHERE id = ?2 AND value";
   return std::ranges::any_of(places, [&](const Place& place) {
     return db.Integer(sql, quiet.argument, place.id).has_value();
@@ -58,10 +58,10 @@ std::vector<std::string> UsualColumns(Connection& db, std::vector<std::string> a
   return names;
 }
 
-std::vector<Column> ChosenColumns(Connection& db, const v1::ListRunsRequest& request,
-                                  std::vector<std::string> filter_keys,
-                                  const std::vector<Place>& places) {
-  std::vector<Column> columns;
+std::vector<KeyColumn> ChosenColumns(Connection& db, const v1::ListRunsRequest& request,
+                                     std::vector<std::string> filter_keys,
+                                     const std::vector<Place>& places) {
+  std::vector<KeyColumn> columns;
   if (!request.order_by().empty()) filter_keys.insert(filter_keys.begin(), request.order_by());
   for (const std::string& name : request.columns()) {
     if (name != "...") {
@@ -69,9 +69,9 @@ std::vector<Column> ChosenColumns(Connection& db, const v1::ListRunsRequest& req
       continue;
     }
     for (const std::string& usual : UsualColumns(db, filter_keys, places)) {
-      Column column = RequireColumn(db, usual);
+      KeyColumn column = RequireColumn(db, usual);
       const std::string& key = column.key.name();
-      const auto is_same = [&](const Column& other) { return other.key.name() == key; };
+      const auto is_same = [&](const KeyColumn& other) { return other.key.name() == key; };
       if (std::ranges::none_of(columns, is_same) &&
           std::ranges::count(request.columns(), key) == 0) {
         columns.push_back(std::move(column));
@@ -89,12 +89,12 @@ v1::ListRunsResponse ListRuns(Connection& db, const v1::ListRunsRequest& request
   const int64_t page_size = PageSize(request);
   Selection selection = SelectRuns(db, request.filter());
   const Ordered ordered = OrderRuns(db, std::move(selection.runs), request, page_size + 1);
-  const std::vector<Column> columns =
+  const std::vector<KeyColumn> columns =
       ChosenColumns(db, request, std::move(selection.keys), ordered.places);
 
   v1::ListRunsResponse response;
   if (request.count()) response.set_total_size(ordered.total);
-  for (const Column& column : columns) *response.add_columns() = column.key;
+  for (const KeyColumn& column : columns) *response.add_columns() = column.key;
   const size_t sent = FillPage(ordered.places, page_size, [&](const Place& place) {
     return columns.empty() ? (*response.add_runs() = Describe(db, place.id)).ByteSizeLong()
                            : (*response.add_rows() = ReadRow(db, place.id, columns)).ByteSizeLong();

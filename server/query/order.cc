@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "server/query/column.h"
+#include "server/query/row.h"
 #include "server/runs/page.h"
 
 namespace reprise {
@@ -30,11 +30,8 @@ struct Precedes {
 // Takes the runs that have a rank out of the set, and gives the first `wanted` after the place.
 Ordered TakeRanked(Connection& db, RunSet& runs, const v1::ListRunsRequest& request,
                    const std::optional<Place>& after, int64_t wanted) {
-  const Column column = RequireColumn(db, request.order_by());
-  for (const int64_t id :
-       db.Integers("SELECT id FROM runs WHERE deleted = ?", !request.deleted())) {
-    runs.at(id) = false;
-  }
+  const KeyColumn column = RequireColumn(db, request.order_by());
+  KeepDeleted(db, runs, request.deleted());
   const Precedes precedes{request.descending()};
   Ordered ranked;
   std::vector<Place>& heap = ranked.places;  // With the last that is wanted so far on top.

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "server/query/answers.h"
-#include "server/query/column.h"
 #include "server/query/order.h"
+#include "server/query/row.h"
 #include "server/runs/page.h"
 #include "server/store/experiment_table.h"
 #include "server/store/metric_table.h"
@@ -35,12 +35,7 @@ v1::FlatRun Flatten(Connection& db, int64_t id) {
 std::vector<int64_t> MatchingRuns(Connection& db, const v1::SearchRunsRequest& request) {
   RunSet passing = SelectRuns(db, request.filter(), /*lenient=*/true).runs;
   if (std::ranges::count(passing, true) == 0) return {};
-  if (request.has_deleted()) {
-    for (const int64_t id :
-         db.Integers("SELECT id FROM runs WHERE deleted = ?", !request.deleted())) {
-      passing.at(id) = false;
-    }
-  }
+  if (request.has_deleted()) KeepDeleted(db, passing, request.deleted());
   std::vector<int64_t> ids;
   const auto take = [&](const std::vector<int64_t>& candidates) {
     for (const int64_t id : candidates) {
@@ -58,7 +53,7 @@ std::vector<int64_t> MatchingRuns(Connection& db, const v1::SearchRunsRequest& r
 class Ranking {
  public:
   Ranking(Connection& db, const v1::SearchRunsRequest& request)
-      : db_(db), request_(request), ids_(db.Integer("SELECT max(id) FROM runs").value_or(0) + 1) {
+      : db_(db), request_(request), ids_(IdBound(db)) {
     for (const auto& order : request.order()) columns_.push_back(FindExactColumn(db, order.key()));
   }
 
@@ -73,7 +68,7 @@ class Ranking {
   std::string TokenAt(int64_t id) const {
     v1::Row row;
     row.set_id(id);
-    for (const std::optional<Column>& column : columns_)
+    for (const std::optional<KeyColumn>& column : columns_)
       *row.add_cells() = ToCell(column ? ReadValue(db_, id, *column) : Value());
     return ToPageToken(row);
   }
@@ -124,7 +119,7 @@ class Ranking {
   }
 
   std::vector<Place> PlacesOf(const std::vector<int64_t>& ids,
-                              const std::optional<Column>& column) const {
+                              const std::optional<KeyColumn>& column) const {
     constexpr size_t kRowsALookup = 16;  // A scan reads about as many in the same time.
     const bool few = ids.size() * kRowsALookup < ids_;
     std::vector<Place> places;
@@ -143,7 +138,7 @@ class Ranking {
   Connection& db_;
   const v1::SearchRunsRequest& request_;
   size_t ids_;  // One more than the greatest.
-  std::vector<std::optional<Column>> columns_;
+  std::vector<std::optional<KeyColumn>> columns_;
   v1::Row token_;
   size_t wanted_ = 0;
   std::vector<int64_t> taken_;

@@ -45,10 +45,10 @@ std::optional<double> ParseMoment(const std::string& text) {
 }
 
 // What a value means to a key, as a number. Throws where the key has only numbers and it is none.
-std::optional<double> NumberFor(const Column& column, const std::string& text) {
-  if (column.type == Column::kText) return std::nullopt;
+std::optional<double> NumberFor(const KeyColumn& column, const std::string& text) {
+  if (column.type == KeyColumn::kText) return std::nullopt;
   std::optional<double> number = ParseNumber(text);
-  if (column.type == Column::kEither) return number;
+  if (column.type == KeyColumn::kEither) return number;
   const std::map<std::string, double> named = {
       {"nan", NAN}, {"inf", INFINITY}, {"-inf", -INFINITY}};
   const char* wanted = "a number";
@@ -77,12 +77,12 @@ void RequireState(const std::string& text) {
 
 // A condition on `value`, with the number as ?2 and the text as ?3. SQLite orders numbers before
 // text, and text before the BLOB that stands for NaN, so an order needs bounds.
-std::string Condition(const Column& column, const Filter& comparison,
+std::string Condition(const KeyColumn& column, const Filter& comparison,
                       std::optional<double> number) {
   const Word& value = comparison.value;
   if (comparison.kind == Filter::kEqual) {
     if (column.key.name() == "state") RequireState(value.text);
-    return column.type == Column::kNumber ? "value = ?2" : "(value = ?2 OR value = ?3)";
+    return column.type == KeyColumn::kNumber ? "value = ?2" : "(value = ?2 OR value = ?3)";
   }
   if (comparison.kind == Filter::kMatch) return "value GLOB ?3 AND typeof(value) = 'text'";
   const std::map<Filter::Kind, std::string> signs = {{Filter::kLess, "<"},
@@ -92,7 +92,7 @@ std::string Condition(const Column& column, const Filter& comparison,
   const std::string& sign = signs.at(comparison.kind);
   if (number && std::isnan(*number)) throw Invalid("NaN has no order; use = or !=");
   if (number) return fmt::format("value {} ?2 AND value < ''", sign);
-  if (!value.quoted && column.type != Column::kText) {
+  if (!value.quoted && column.type != KeyColumn::kText) {
     throw Invalid("`{}` takes a number, or text in quotes, not {}", sign, Quoted(value.text));
   }
   return fmt::format("value {} ?3 AND typeof(value) = 'text'", sign);
@@ -101,10 +101,7 @@ std::string Condition(const Column& column, const Filter& comparison,
 class Selector {
  public:
   Selector(Connection& db, const std::string& text, bool lenient)
-      : db_(db),
-        text_(text),
-        lenient_(lenient),
-        ids_(db.Integer("SELECT max(id) FROM runs").value_or(0) + 1) {}
+      : db_(db), text_(text), lenient_(lenient), ids_(IdBound(db)) {}
 
   Selection Select() && {
     RunSet runs = Evaluate(ParseFilter(text_));
@@ -131,13 +128,13 @@ class Selector {
     const bool is_null = comparison.kind == Filter::kEqual && !value.quoted &&
                          absl::EqualsIgnoreCase(value.text, "null");
     if (lenient_ && !FindExactColumn(db_, comparison.key.text)) return Filled(is_null);
-    const Column column =
+    const KeyColumn column =
         At(comparison.key, [&] { return RequireColumn(db_, comparison.key.text); });
     keys_.push_back(column.key.name());
     std::optional<double> number;
     const std::string condition = At(value, [&]() -> std::string {
       if (is_null) return "value IS NOT NULL";
-      if (comparison.kind == Filter::kMatch && column.type == Column::kNumber) {
+      if (comparison.kind == Filter::kMatch && column.type == KeyColumn::kNumber) {
         throw Invalid("{} is a number, so it matches no pattern", Quoted(column.key.name()));
       }
       number = NumberFor(column, value.text);
@@ -177,6 +174,13 @@ class Selector {
 };
 
 }  // namespace
+
+size_t IdBound(Connection& db) { return db.Integer("SELECT max(id) FROM runs").value_or(0) + 1; }
+
+void KeepDeleted(Connection& db, RunSet& runs, bool deleted) {
+  for (const int64_t id : db.Integers("SELECT id FROM runs WHERE deleted = ?", !deleted))
+    runs.at(id) = false;
+}
 
 Selection SelectRuns(Connection& db, const std::string& filter, bool lenient) {
   return Selector(db, filter, lenient).Select();

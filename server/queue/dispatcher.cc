@@ -200,7 +200,7 @@ Capacity Dispatcher::CapacityNow() const {
 }
 
 bool Dispatcher::FollowPolicy() {
-  Survey survey =
+  QueueSurvey survey =
       store_.Read([&](Connection& db) { return SurveyQueue(db, CapacityNow(), Grants()); });
   if (!survey.decisions.empty() && survey.decisions[0].wait == Wait::kDisk) {
     NoteWait(store_, survey.decisions[0].run_id, DiskFull().what());

@@ -5,6 +5,7 @@
 #include <array>
 #include <numeric>
 
+#include "common/text/counted.h"
 #include "common/text/printable.h"
 #include "common/text/run_state.h"
 #include "server/db/disk.h"
@@ -34,9 +35,8 @@ std::string Explain(const Decision& decision, const Claim& job, const Capacity& 
     case Wait::kJobs:
       return fmt::format("the server submits at most {} at once", capacity.jobs);
     case Wait::kCores:
-      return fmt::format("needs {} core{}; {} of {} free", job.needs.cores,
-                         job.needs.cores == 1 ? "" : "s", capacity.cores - used.cores,
-                         capacity.cores);
+      return fmt::format("needs {}; {} of {} free", Counted(job.needs.cores, "core"),
+                         capacity.cores - used.cores, capacity.cores);
     case Wait::kMemory:
       return fmt::format("needs {:.1f} GiB; {:.1f} of {:.1f} free", GiB(job.needs.memory_mb),
                          GiB(capacity.memory_mb - used.memory_mb), GiB(capacity.memory_mb));
@@ -74,7 +74,7 @@ v1::QueueEntry EntryOf(const v1::Run& run, const Claim& claim) {
   return entry;
 }
 
-void AddRunning(Connection& db, const Survey& survey, std::span<const Grant> grants,
+void AddRunning(Connection& db, const QueueSurvey& survey, std::span<const Grant> grants,
                 v1::ListQueueResponse& response) {
   std::vector<size_t> order(grants.size());
   std::iota(order.begin(), order.end(), 0);
@@ -113,7 +113,7 @@ v1::ListQueueResponse ListQueue(Connection& db, const v1::ListQueueRequest& requ
                                 const Capacity& capacity, std::span<const Grant> grants) {
   const int64_t page_size = PageSize(request);
   auto [last, position] = BookmarkOf(request.page_token());
-  const Survey survey = SurveyQueue(db, capacity, grants);
+  const QueueSurvey survey = SurveyQueue(db, capacity, grants);
   const Needs used = Total(survey.running);
   v1::ListQueueResponse response;
   *response.mutable_capacity() = AmountsOf(capacity);

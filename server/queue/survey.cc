@@ -7,10 +7,10 @@
 
 namespace reprise {
 
-Survey SurveyQueue(Connection& db, const Capacity& capacity, std::span<const Grant> grants) {
+QueueSurvey SurveyQueue(Connection& db, const Capacity& capacity, std::span<const Grant> grants) {
   // How far past the jobs that could run at once to look for one that may pass them.
   constexpr int64_t kLookahead = 100;
-  Survey survey;
+  QueueSurvey survey;
   std::set<int64_t> pending;
   for (const Grant& grant : grants) {
     Claim& claim = survey.running.emplace_back(grant.claim);

@@ -21,14 +21,14 @@ struct Grant {
 };
 
 // The policy's view of one moment, and its decisions on the front of the queue.
-struct Survey {
+struct QueueSurvey {
   std::vector<Claim> running;  // One for each grant.
   std::vector<Claim> ready;
   std::vector<Decision> decisions;  // One for each that is ready.
 };
 
 // Its cost does not grow with the queue.
-Survey SurveyQueue(Connection& db, const Capacity& capacity, std::span<const Grant> grants);
+QueueSurvey SurveyQueue(Connection& db, const Capacity& capacity, std::span<const Grant> grants);
 
 // The answer to the call of the same name.
 v1::ListQueueResponse ListQueue(Connection& db, const v1::ListQueueRequest& request,

@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "common/os/process.h"
+#include "common/text/counted.h"
 #include "core/base/memory_limit.h"
 #include "core/spec/resolve.h"
 #include "server/store/queue_table.h"
@@ -39,9 +40,8 @@ void RequireGpu(const v1::ResourceSpec& resources, int64_t gpus) {
                   resources.gpus(), device);
   }
   if (wanted && NamedGpu(resources).value_or(0) >= gpus) {
-    throw Invalid("resources.{}, but the server has {} GPU{}",
-                  device == "auto" ? "gpus is 1" : "device is " + device, gpus,
-                  gpus == 1 ? "" : "s");
+    throw Invalid("resources.{}, but the server has {}",
+                  device == "auto" ? "gpus is 1" : "device is " + device, Counted(gpus, "GPU"));
   }
 }
 
@@ -73,8 +73,8 @@ void RequireRunnable(const v1::JobSpec& spec, const Capacity& capacity) {
   }
   const v1::ResourceSpec& resources = spec.resources();
   if (resources.threads() > capacity.cores) {
-    throw Invalid("resources.threads: {} is more than the server's {} core{}", resources.threads(),
-                  capacity.cores, capacity.cores == 1 ? "" : "s");
+    throw Invalid("resources.threads: {} is more than the server's {}", resources.threads(),
+                  Counted(capacity.cores, "core"));
   }
   if (MemoryMbOf(resources) > capacity.memory_mb) {
     throw Invalid("resources.memory_gb: {} is more than the server's {:.5g} GiB",

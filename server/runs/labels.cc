@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/text/counted.h"
 #include "core/base/text.h"
 #include "server/runs/control.h"
 #include "server/runs/placement.h"
@@ -75,10 +76,9 @@ v1::UpdateRunResponse UpdateRun(Store& store, const v1::UpdateRunRequest& reques
     // Scripts set these all the time.
     if (run.outside() && !request.set_keyed_tags().empty()) return;
     // A resume that has read the run sees by the journal that it has changed.
-    AppendLog(
-        db, run.id(),
-        fmt::format("edited: it is {} in the experiment {}, with {} tag{}", Quoted(run.name()),
-                    Quoted(run.experiment()), run.tags_size(), run.tags_size() == 1 ? "" : "s"));
+    AppendLog(db, run.id(),
+              fmt::format("edited: it is {} in the experiment {}, with {}", Quoted(run.name()),
+                          Quoted(run.experiment()), Counted(run.tags_size(), "tag")));
   };
   v1::UpdateRunResponse response;
   *response.mutable_run() = ChangeRun(store, request.run(), /*deleted=*/false, edit);

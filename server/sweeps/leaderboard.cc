@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "server/query/column.h"
+#include "server/query/row.h"
 #include "server/runs/page.h"
 #include "server/store/sweep_table.h"
 
@@ -12,14 +12,15 @@ namespace reprise {
 namespace {
 
 // Empty until some run has logged it.
-std::vector<Column> MetricOf(Connection& db, const v1::Sweep& sweep) {
+std::vector<KeyColumn> MetricOf(Connection& db, const v1::Sweep& sweep) {
   const std::string& key = sweep.plan().metric();
   const bool bare = key.starts_with("val/") || key.starts_with("train/");
-  const std::optional<Column> column = FindColumn(db, bare ? "metrics." + key : key);
-  return column ? std::vector{*column} : std::vector<Column>();
+  const std::optional<KeyColumn> column = FindColumn(db, bare ? "metrics." + key : key);
+  return column ? std::vector{*column} : std::vector<KeyColumn>();
 }
 
-std::optional<double> ValueIn(Connection& db, const std::vector<Column>& metric, int64_t run_id) {
+std::optional<double> ValueIn(Connection& db, const std::vector<KeyColumn>& metric,
+                              int64_t run_id) {
   const v1::Row row = ReadRow(db, run_id, metric);
   if (row.cells().empty() || !row.cells(0).has_number()) return std::nullopt;
   return row.cells(0).number();
@@ -71,7 +72,7 @@ Leaderboard ReadLeaderboard(Connection& db, int64_t sweep_id) {
   SweepRecord record = LoadSweep(db, sweep_id);
   v1::Sweep& sweep = record.sweep;
   std::vector<v1::Trial> trials = LoadTrials(db, sweep_id);
-  const std::vector<Column> metric = MetricOf(db, sweep);
+  const std::vector<KeyColumn> metric = MetricOf(db, sweep);
   for (v1::Trial& trial : trials) {
     Tally(trial, sweep);
     if (trial.state() == v1::RUN_STATE_FAILED || trial.step() == 0) continue;
