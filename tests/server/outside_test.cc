@@ -3,6 +3,7 @@
 #include <map>
 
 #include "server/runs/files.h"
+#include "server/runs/upkeep.h"
 #include "server/store/verify.h"
 #include "tests/server/store_fixture.h"
 

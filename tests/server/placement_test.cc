@@ -3,6 +3,7 @@
 #include "server/queue/survey.h"
 #include "server/runs/labels.h"
 #include "server/runs/submit.h"
+#include "server/runs/upkeep.h"
 #include "tests/server/store_fixture.h"
 #include "tests/support/specs.h"
 

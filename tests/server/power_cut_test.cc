@@ -1,4 +1,5 @@
 #include "server/runs/held_snapshot.h"
+#include "server/runs/upkeep.h"
 #include "server/store/verify.h"
 #include "tests/server/recording_disk.h"
 #include "tests/server/store_fixture.h"

@@ -10,6 +10,7 @@
 #include "core/base/text.h"
 #include "server/query/answers.h"
 #include "server/runs/outside.h"
+#include "server/runs/upkeep.h"
 #include "tests/server/store_fixture.h"
 
 namespace reprise {

@@ -1,5 +1,6 @@
 #include "common/rpc/protocol.h"
 #include "server/runs/held_snapshot.h"
+#include "server/runs/upkeep.h"
 #include "tests/server/store_fixture.h"
 
 namespace reprise {

@@ -3,6 +3,7 @@
 
 #include "common/rpc/rung.h"
 #include "core/spec/load.h"
+#include "server/runs/upkeep.h"
 #include "server/store/queue_table.h"
 #include "server/sweeps/asha.h"
 #include "server/sweeps/expand.h"
