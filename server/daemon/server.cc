@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
+#include <malloc.h>
 #include <spdlog/sinks/rotating_file_sink.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
@@ -89,6 +90,8 @@ void TellHowToConnect(const Home& home, const Port& port, bool print) {
 }  // namespace
 
 void RunServer(const ServerOptions& options) {
+  // gRPC's threads come and go, and each arena that they visit would keep its own freed chunks.
+  mallopt(M_ARENA_MAX, 2);
   umask(S_IRWXG | S_IRWXO);
   const Home home;
   SetRemoteRoots(ResolveRoots(options.remote.data_roots, home));
