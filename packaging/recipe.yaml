@@ -12,7 +12,7 @@ build:
       # For npm, behind a proxy with an authority of its own.
       NODE_EXTRA_CA_CERTS: ${{ env.get("NODE_EXTRA_CA_CERTS", default="") }}
     content:
-      - cmake -B build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON
+      - cmake -B build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release
         -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" -DCMAKE_INSTALL_PREFIX="$PREFIX" -DREPRISE_TESTS=OFF
       - cmake --build build --target installed --parallel "$CPU_COUNT"
       - cmake --install build --strip

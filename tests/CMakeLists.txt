@@ -60,8 +60,10 @@ set_tests_properties(dashboard_test PROPERTIES ENVIRONMENT REPRISE_PROGRAM=$<TAR
 add_dependencies(tests reprise-gateway)
 
 # Only Clang has libFuzzer. Other builds know the file, so that it is linted.
-add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cc ../server/query/filter.cc)
-target_link_libraries(fuzz_parsers PRIVATE reprise_core reprise_data torch GTest::gmock)
+add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cc ../server/query/filter.cc
+  ../server/sweeps/dimension.cc ../client/gateway/mlflow/filter.cc)
+set_target_properties(fuzz_parsers PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(fuzz_parsers PRIVATE reprise_core reprise_data reprise_service_proto torch GTest::gmock)
 target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
 
 add_test(NAME soak_test COMMAND python -m tests.soak.soak --kills 30

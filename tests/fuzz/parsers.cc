@@ -6,10 +6,12 @@
 
 #include <map>
 
+#include "client/gateway/mlflow/filter.h"
 #include "core/model/exported/archive.h"
 #include "core/model/exported/graph.h"
 #include "core/spec/resolve.h"
 #include "server/query/filter.h"
+#include "server/sweeps/dimension.h"
 #include "tests/core/data/reading.h"
 #include "tests/support/specs.h"
 
@@ -19,6 +21,20 @@ namespace {
 void Overrides(std::string_view input) {
   const std::vector<std::string> lines = absl::StrSplit(input, '\n');
   Resolve(ParseSpec(kSpiralsSpec, lines), 2);
+}
+
+void SweepValues(std::string_view input) {
+  const std::pair<std::string, std::string> parts = absl::StrSplit(input, absl::MaxSplits('=', 1));
+  v1::SweepParameter parameter;
+  parameter.set_key(parts.first);
+  parameter.set_values(parts.second);
+  Dimension(parameter, ParseSpec(kSpiralsSpec, {}), "/").Draw(Random(0, ""));
+}
+
+void MlflowFilter(std::string_view input) {
+  for (const mlflow::Clause& clause : mlflow::ParseClauses(input)) {
+    for (const mlflow::Json& value : mlflow::Json::array({1, "a", nullptr})) clause.Holds(value);
+  }
 }
 
 void Idx(std::string_view input) {
@@ -71,7 +87,11 @@ const std::function<void(std::string_view)>& Chosen() {
                                       {{"column2"}, CellType::kText}};
   static const std::map<std::string, std::function<void(std::string_view)>> kParsers = {
       {"filter", ParseFilter},
+      {"mlflow-filter", MlflowFilter},
+      {"spec", [](std::string_view input) { Resolve(ParseSpec(std::string(input), {}), 2); }},
       {"overrides", Overrides},
+      {"sweep", SweepValues},
+      {"jsonl", File("a.jsonl", columns)},
       {"csv", File("a.csv", columns)},
       {"trees", File("a.txt", {{{"tree"}, CellType::kText}, {{"label"}, CellType::kText}},
                      {"data.format=trees"})},

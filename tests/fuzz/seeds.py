@@ -38,6 +38,14 @@ grid = np.arange(6).reshape(3, 2)
 archive = program()
 SEEDS = {
     "filter": [b"val/loss > 1e-2 and not (name ~ \"a*\" or state in (failed, 'x')) or `a b` != 3"],
+    "mlflow-filter": [b"metrics.`a b` >= 1e-3 AND tags.\"c\" ILIKE '%d_' and run_id IN ('e', 'f')"],
+    "spec": [file.read_bytes() for file in (Path(__file__).parents[2] / "examples").glob("*.yaml")],
+    "sweep": [
+        b"optimizer.lr=loguniform(1e-4, 1e-1)",
+        b"train.batch_size=range(8,64,8)",
+        b"optimizer.algorithm=choice(adam,{sgd: {momentum: 0.9}},'a,b')",
+    ],
+    "jsonl": [b'{"column1": 1.5, "column2": "a"}\n\n{"column2": null, "column1": [2, "3"]}\n'],
     "overrides": [
         b"optimizer.lr=1e-3\ntrain.steps=1e4\nmodel.trunk.first.dense=8\ntags=[a, 'b']",
         b"optimizer.schedule={cosine: {}}\noptimizer.algorithm={sgd: {momentum: 0.9}}",
