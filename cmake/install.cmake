@@ -30,9 +30,9 @@ foreach(shell file IN ZIP_LISTS shells completions)
   install(FILES ${PROJECT_BINARY_DIR}/completion.${shell} DESTINATION share/${folder} RENAME ${name})
 endforeach()
 
-install(DIRECTORY proto/reprise/v1 DESTINATION share/reprise/proto/reprise)
-install(DIRECTORY examples DESTINATION share/reprise)
-install(DIRECTORY docs DESTINATION share/doc/reprise)
+# Nothing goes in share/reprise: under ~/.local that is the store, which must outlive an uninstall.
+install(DIRECTORY docs examples DESTINATION share/doc/reprise)
+install(DIRECTORY proto/reprise/v1 DESTINATION share/doc/reprise/proto/reprise)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/reprise)
 
 # A component apart for each library, so that a client needs no LibTorch.

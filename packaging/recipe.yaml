@@ -58,7 +58,7 @@ requirements:
 tests:
   - script:
       - export REPRISE_HOME=$PWD/home
-      - reprise submit "$PREFIX/share/reprise/examples/quickstart.yaml" -f
+      - reprise submit "$PREFIX/share/doc/reprise/examples/quickstart.yaml" -f
       - reprise server stop
 
 about:
