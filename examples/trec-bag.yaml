@@ -1,6 +1,7 @@
 # Sorts questions into six classes from the mean embedding of their words and word pairs.
 # The data is Li and Roth's (cogcomp.seas.upenn.edu/Data/QA/QC):
 #   reprise submit examples/trec-bag.yaml data.train=train_5500.label data.test=TREC_10.label -f
+#   reprise predict trec-bag questions.txt data.pattern='(?P<question>.*)'
 data:
   train: train_5500.label
   encoding: latin1
