@@ -8,10 +8,10 @@ namespace reprise {
 namespace {
 
 // A row for each key, and a column for each run. For people, a gap comes before each kind of key.
-Table SideBySide(const v1::CompareRunsResponse& comparison, bool gaps) {
+OutputTable SideBySide(const v1::CompareRunsResponse& comparison, bool gaps) {
   std::vector<std::string> header = {"id"};
   for (const v1::Row& run : comparison.rows()) header.push_back(std::to_string(run.id()));
-  Table table(header);
+  OutputTable table(header);
   for (int i = 0; i < comparison.columns_size(); ++i) {
     const v1::Key& key = comparison.columns(i);
     if (gaps && i > 0 && key.kind() != comparison.columns(i - 1).kind())
@@ -49,7 +49,7 @@ class CompareCommand : public Command {
       for (const v1::Row& run : comparison.rows()) array.Add(ToJson(comparison.columns(), run));
       array.Finish();
     } else {
-      const Table table = SideBySide(comparison, /*gaps=*/!csv_);
+      const OutputTable table = SideBySide(comparison, /*gaps=*/!csv_);
       fmt::print("{}", csv_ ? table.ToCsv() : table.ToText());
     }
     return 0;

@@ -68,7 +68,7 @@ class FilesCommand : public Command {
       for (const v1::FileInfo& file : files) array.Add(ToJson(file));
       return array.Finish();
     }
-    Table table({"path", "size", "stored"});
+    OutputTable table({"path", "size", "stored"});
     for (const v1::FileInfo& file : files) {
       table.AddRow({Cell::Text(file.path(), file.path().size()), Cell::Size(file.size()),
                     Cell::Time(file.create_time_ms())});

@@ -26,7 +26,7 @@ class KeysCommand : public Command {
       array.Finish();
       return 0;
     }
-    Table table({"kind", "name"});
+    OutputTable table({"kind", "name"});
     for (const v1::Key& key : keys)
       table.AddRow({Cell::Text(KindName(key)), Cell::Text(key.name(), SIZE_MAX)});
     fmt::print("{}", csv_ ? table.ToCsv() : table.ToText());

@@ -65,7 +65,7 @@ class ListCommand : public Command {
     const bool fitted = columns_.empty() && isatty(STDOUT_FILENO) != 0;
     const size_t width = fitted ? SizeOf(STDOUT_FILENO).columns : SIZE_MAX;
     const size_t text_width = std::clamp<size_t>(width / 4, 12, 60);
-    std::optional<Table> table;
+    std::optional<OutputTable> table;
     bool any = false;
     bool more = false;
     client().ListPages(request, limit_.value_or(csv_ ? 0 : kDefaultRows),

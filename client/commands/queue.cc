@@ -9,8 +9,8 @@
 namespace reprise {
 namespace {
 
-Table QueueTable(const v1::ListQueueResponse& queue) {
-  Table table(
+OutputTable QueueTable(const v1::ListQueueResponse& queue) {
+  OutputTable table(
       {"position", "id", "name", "state", "priority", "threads", "memory_gb", "gpu", "reason"});
   for (const v1::QueueEntry& entry : queue.entries()) {
     const double memory = entry.needs().memory_gb();

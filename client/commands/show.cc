@@ -98,15 +98,15 @@ void PrintFiles(Client& client, const v1::Run& run) {
                                   FormatCount(std::ssize(files)), FormatBytes(bytes), run.id()));
 }
 
-Table ParameterTable(const v1::Run& run) {
-  Table table({"parameter", "value"});
+OutputTable ParameterTable(const v1::Run& run) {
+  OutputTable table({"parameter", "value"});
   for (const auto& [name, text] : Sorted(run.parameters()))
     table.AddRow({Cell::Text(name), Cell::Text(text)});
   return table;
 }
 
-Table MetricTable(const v1::Run& run) {
-  Table table({"metric", "last", fmt::format("best (step {})", run.best_step())});
+OutputTable MetricTable(const v1::Run& run) {
+  OutputTable table({"metric", "last", fmt::format("best (step {})", run.best_step())});
   for (const auto& [name, value] : Sorted(run.metrics())) {
     table.AddRow({Cell::Text(name), Cell::Figure(value),
                   run.best().contains(name) ? Cell::Figure(run.best().at(name)) : Cell()});
@@ -114,8 +114,8 @@ Table MetricTable(const v1::Run& run) {
   return table;
 }
 
-Table AttemptTable(const v1::Run& run) {
-  Table table({"attempt", "from", "to", "started", "host", "build", "outcome"});
+OutputTable AttemptTable(const v1::Run& run) {
+  OutputTable table({"attempt", "from", "to", "started", "host", "build", "outcome"});
   for (const v1::Attempt& attempt : run.attempts()) {
     table.AddRow({Cell::Integer(attempt.number()),
                   attempt.has_plan() ? Cell::Integer(attempt.plan().start_step()) : Cell(),

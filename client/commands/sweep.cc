@@ -130,7 +130,7 @@ class SweepCommand : public Command {
       for (const v1::Trial& trial : preview.trials()) array.Add(ToJson(preview.plan(), trial));
       array.Finish();
     } else {
-      const Table table = PreviewTable(preview.plan(), preview.trials());
+      const OutputTable table = PreviewTable(preview.plan(), preview.trials());
       fmt::print("{}", csv_ ? table.ToCsv() : table.ToText());
     }
     std::fflush(stdout);

@@ -65,7 +65,7 @@ int SweepVerbs::List(Client& client) const {
 int SweepVerbs::Show(Client& client) const {
   const v1::GetSweepResponse now =
       client.GetSweep(id_, limit_.value_or(json_ || csv_ ? 0 : kDefaultRows));
-  const Table table = LeaderboardTable(now.sweep(), now.trials());
+  const OutputTable table = LeaderboardTable(now.sweep(), now.trials());
   if (json_ || csv_) {
     fmt::print("{}", json_ ? ToJson(now) + "\n" : table.ToCsv());
     return 0;

@@ -60,7 +60,7 @@ std::string TextMatrix(const v1::ConfusionMatrix& matrix) {
   }
   std::vector<std::string> header{"actual \\ predicted"};
   header.insert(header.end(), matrix.classes().begin(), matrix.classes().end());
-  Table table(header);
+  OutputTable table(header);
   for (int actual = 0; actual < matrix.classes_size(); ++actual) {
     std::vector<Cell> row{Cell::Text(matrix.classes(actual))};
     for (const int64_t count : CountsOf(matrix, actual)) row.push_back(Cell::Integer(count));
@@ -69,8 +69,8 @@ std::string TextMatrix(const v1::ConfusionMatrix& matrix) {
   return table.ToText();
 }
 
-Table FiguresOf(const v1::Evaluation& evaluation) {
-  Table table({"name", "value"});
+OutputTable FiguresOf(const v1::Evaluation& evaluation) {
+  OutputTable table({"name", "value"});
   table.AddRow({Cell::Text("rows"), Cell::Integer(evaluation.rows())});
   for (const auto& [name, value] : Sorted(evaluation.metrics())) {
     table.AddRow({Cell::Text(name), Cell::Figure(value)});

@@ -20,7 +20,7 @@ std::string Marks(const v1::SnapshotInfo& snapshot) {
 
 }  // namespace
 
-Table SnapshotTable(const std::vector<v1::SnapshotInfo>& snapshots) {
+OutputTable SnapshotTable(const std::vector<v1::SnapshotInfo>& snapshots) {
   std::set<std::string> names;
   for (const v1::SnapshotInfo& snapshot : snapshots) {
     for (const auto& [name, value] : snapshot.summary().metrics()) names.insert(name);
@@ -28,7 +28,7 @@ Table SnapshotTable(const std::vector<v1::SnapshotInfo>& snapshots) {
   std::vector<std::string> columns = {"step", "epoch"};
   columns.insert(columns.end(), names.begin(), names.end());
   columns.insert(columns.end(), {"size", "stored", "marks"});
-  Table table(columns);
+  OutputTable table(columns);
   for (const v1::SnapshotInfo& snapshot : snapshots) {
     const v1::SnapshotSummary& summary = snapshot.summary();
     std::vector row = {Cell::Integer(summary.step()), Cell::Integer(summary.epoch())};

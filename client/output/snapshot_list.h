@@ -7,6 +7,6 @@
 
 namespace reprise {
 
-Table SnapshotTable(const std::vector<v1::SnapshotInfo>& snapshots);
+OutputTable SnapshotTable(const std::vector<v1::SnapshotInfo>& snapshots);
 
 }  // namespace reprise

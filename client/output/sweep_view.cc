@@ -58,15 +58,15 @@ std::string TrialState(const v1::Trial& trial) {
   return trial.paused() ? "paused" : StateName(trial.state());
 }
 
-Table PreviewTable(const v1::SweepPlan& plan, const Trials& trials) {
-  Table table(WithKeys({"trial"}, plan));
+OutputTable PreviewTable(const v1::SweepPlan& plan, const Trials& trials) {
+  OutputTable table(WithKeys({"trial"}, plan));
   for (const v1::Trial& trial : trials)
     table.AddRow(WithValues({Cell::Integer(trial.number())}, trial));
   return table;
 }
 
-Table LeaderboardTable(const v1::Sweep& sweep, const Trials& trials) {
-  Table table(WithKeys({"rank", "id", "state", "step", sweep.plan().metric()}, sweep.plan()));
+OutputTable LeaderboardTable(const v1::Sweep& sweep, const Trials& trials) {
+  OutputTable table(WithKeys({"rank", "id", "state", "step", sweep.plan().metric()}, sweep.plan()));
   for (const v1::Trial& trial : trials) {
     table.AddRow(WithValues(
         {trial.has_rank() ? Cell::Integer(trial.rank()) : Cell(), Cell::Integer(trial.run_id()),
@@ -76,8 +76,8 @@ Table LeaderboardTable(const v1::Sweep& sweep, const Trials& trials) {
   return table;
 }
 
-Table SweepTable(std::span<const v1::Sweep> sweeps) {
-  Table table({"id", "name", "state", "metric", "best", "best_run", "trials", "created"});
+OutputTable SweepTable(std::span<const v1::Sweep> sweeps) {
+  OutputTable table({"id", "name", "state", "metric", "best", "best_run", "trials", "created"});
   for (const v1::Sweep& sweep : sweeps) {
     table.AddRow(
         {Cell::Integer(sweep.id()), Cell::Text(sweep.name(), 30),
@@ -111,7 +111,7 @@ std::string DescribeProgress(const v1::Sweep& sweep) {
 
 void SweepView::Show(const v1::GetSweepResponse& now) {
   const v1::Sweep& sweep = now.sweep();
-  const Table table = LeaderboardTable(sweep, now.trials());
+  const OutputTable table = LeaderboardTable(sweep, now.trials());
   std::string frame;
   if (const size_t drawn = std::exchange(drawn_lines_, 0))
     frame = fmt::format("\x1b[{}F\x1b[J", drawn);

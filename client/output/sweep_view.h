@@ -14,9 +14,9 @@ using Trials = google::protobuf::RepeatedPtrField<v1::Trial>;
 // A run's state, or `paused`.
 std::string TrialState(const v1::Trial& trial);
 
-Table PreviewTable(const v1::SweepPlan& plan, const Trials& trials);
-Table LeaderboardTable(const v1::Sweep& sweep, const Trials& trials);
-Table SweepTable(std::span<const v1::Sweep> sweeps);
+OutputTable PreviewTable(const v1::SweepPlan& plan, const Trials& trials);
+OutputTable LeaderboardTable(const v1::Sweep& sweep, const Trials& trials);
+OutputTable SweepTable(std::span<const v1::Sweep> sweeps);
 
 // "64 trials, ranked by val/loss; 1 in 3 goes on at 1/9 and 1/3 of the way"
 std::string DescribePlan(const v1::SweepPlan& plan);

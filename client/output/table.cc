@@ -51,11 +51,11 @@ Cell Cell::Of(const v1::Key& key, const v1::Cell& value, size_t shown_bytes) {
   return {is_duration ? FormatDuration(std::llround(number * 1000)) : exact, exact, true};
 }
 
-Table::Table(const std::vector<std::string>& columns) : rows_(1) {
+OutputTable::OutputTable(const std::vector<std::string>& columns) : rows_(1) {
   for (const std::string& column : columns) rows_[0].push_back(Cell::Text(column));
 }
 
-std::string Table::ToText(size_t max_width) const {
+std::string OutputTable::ToText(size_t max_width) const {
   size_t used = 0;
   std::vector<std::string> lines(rows_.size());
   for (size_t column = 0; column < rows_[0].size(); ++column) {
@@ -82,7 +82,7 @@ std::string Table::ToText(size_t max_width) const {
   return text;
 }
 
-std::string Table::ToCsv() const {
+std::string OutputTable::ToCsv() const {
   std::string text;
   for (const std::vector<Cell>& row : rows_) {
     for (const Cell& cell : row) text += cell.csv + (&cell == &row.back() ? '\n' : ',');

@@ -27,9 +27,9 @@ struct Cell {
   bool right = false;  // Aligned as a number.
 };
 
-class Table {
+class OutputTable {
  public:
-  explicit Table(const std::vector<std::string>& columns);
+  explicit OutputTable(const std::vector<std::string>& columns);
 
   // One cell for each column.
   void AddRow(std::vector<Cell> row) { rows_.push_back(std::move(row)); }

@@ -31,7 +31,7 @@ TEST(Printable, MakesAnyBytesSafeAndShortensThemAtACharacter) {
 }
 
 TEST(Table, AlignsByWidthAndLeavesOutEmptyColumns) {
-  Table table({"id", "name", "unused", "loss"});
+  OutputTable table({"id", "name", "unused", "loss"});
   table.AddRow({Cell::Integer(9), Cell::Text("模型é"), {}, Cell::Figure(0.5)});
   table.AddRow({Cell::Integer(100), Cell::Text("a"), {}, Cell::Figure(NAN)});
   EXPECT_EQ(table.ToText(),
@@ -41,7 +41,7 @@ TEST(Table, AlignsByWidthAndLeavesOutEmptyColumns) {
 }
 
 TEST(Table, CsvKeepsTextAsTextAndEveryDigit) {
-  Table table({"name", "value"});
+  OutputTable table({"name", "value"});
   table.AddRow({Cell::Text("=1+1"), Cell::Figure(-0.1 - 0.2)});
   table.AddRow({Cell::Text("a,\"b\"\nc"), Cell::Figure(-INFINITY)});
   EXPECT_EQ(table.ToCsv(), "name,value\n'=1+1,-0.30000000000000004\n\"a,\"\"b\"\"\nc\",-inf\n");

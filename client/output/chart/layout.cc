@@ -38,8 +38,8 @@ class Axis {
   }
 
   // At round values, which for steps are whole.
-  std::vector<Layout::Tick> Ticks(int wanted, bool whole) const {
-    std::vector<Layout::Tick> ticks;
+  std::vector<ChartLayout::Tick> Ticks(int wanted, bool whole) const {
+    std::vector<ChartLayout::Tick> ticks;
     if (empty()) return ticks;
     for (const long double value :
          log_scale_&& high_ > 10 * low_ ? Powers(wanted) : Multiples(wanted, whole)) {
@@ -89,9 +89,9 @@ double MiddleStep(const v1::ReadCurveResponse& buckets, int i) {
                        static_cast<double>(buckets.last_steps(i)));
 }
 
-Layout::Trace TraceOf(const v1::ReadCurveResponse& buckets, const Axis& x, const Axis& y,
-                      double smoothing) {
-  Layout::Trace trace;
+ChartLayout::Trace TraceOf(const v1::ReadCurveResponse& buckets, const Axis& x, const Axis& y,
+                           double smoothing) {
+  ChartLayout::Trace trace;
   long double sum = 0;
   long double weight = 0;  // Dividing by it keeps the first points from leaning towards 0.
   bool broken = true;
@@ -130,7 +130,7 @@ std::string LabelOf(const Curve& curve, bool with_metric, bool log_scale) {
 
 }  // namespace
 
-Layout LayOut(const Chart& chart, int x_ticks, int y_ticks) {
+ChartLayout LayOut(const Chart& chart, int x_ticks, int y_ticks) {
   Axis x;
   Axis y(chart.log_scale);
   std::set<std::string> metrics;
@@ -144,9 +144,9 @@ Layout LayOut(const Chart& chart, int x_ticks, int y_ticks) {
     }
   }
   if (x.empty()) throw Error(Code::kNotFound, "there are no points to draw at those steps");
-  Layout layout{.title = fmt::format("{}", fmt::join(metrics, ", ")),
-                .x_ticks = x.Ticks(x_ticks, /*whole=*/true),
-                .y_ticks = y.Ticks(y_ticks, /*whole=*/false)};
+  ChartLayout layout{.title = fmt::format("{}", fmt::join(metrics, ", ")),
+                     .x_ticks = x.Ticks(x_ticks, /*whole=*/true),
+                     .y_ticks = y.Ticks(y_ticks, /*whole=*/false)};
   if (chart.log_scale) layout.title += ", log scale";
   if (chart.smoothing > 0) layout.title += fmt::format(", smoothed by {}", chart.smoothing);
   for (const Curve& curve : chart.curves) {

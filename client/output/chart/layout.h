@@ -8,7 +8,7 @@
 namespace reprise {
 
 // A chart in the unit square, with (0, 0) at the bottom left. All text is safe on a terminal.
-struct Layout {
+struct ChartLayout {
   struct Tick {
     double at = 0;
     std::string label;
@@ -34,6 +34,6 @@ struct Layout {
 };
 
 // With about this many ticks on each axis.
-Layout LayOut(const Chart& chart, int x_ticks, int y_ticks);
+ChartLayout LayOut(const Chart& chart, int x_ticks, int y_ticks);
 
 }  // namespace reprise

@@ -34,14 +34,14 @@ std::string SvgText(double x, double y, const char* attributes, const std::strin
                                                 {"\uFFFF", "\uFFFD"}}));
 }
 
-std::string Grid(const Layout& layout) {
+std::string Grid(const ChartLayout& layout) {
   std::string svg;
-  for (const Layout::Tick& tick : layout.y_ticks) {
+  for (const ChartLayout::Tick& tick : layout.y_ticks) {
     svg +=
         fmt::format("<path d='M{},{:.1f}H{}' stroke='#e6e6e6'/>\n", kLeft, Down(tick.at), kRight);
     svg += SvgText(kLeft - 8, Down(tick.at) + 4, "text-anchor='end'", tick.label);
   }
-  for (const Layout::Tick& tick : layout.x_ticks) {
+  for (const ChartLayout::Tick& tick : layout.x_ticks) {
     svg += fmt::format("<path d='M{:.1f},{}v5' stroke='#888'/>\n", Across(tick.at), kBottom);
     svg += SvgText(Across(tick.at), kBottom + 20, "text-anchor='middle'", tick.label);
   }
@@ -49,16 +49,16 @@ std::string Grid(const Layout& layout) {
   return svg + SvgText(Across(0.5), kBottom + 40, "text-anchor='middle'", "step");
 }
 
-std::string Shapes(const Layout::Trace& trace, const char* colour) {
+std::string Shapes(const ChartLayout::Trace& trace, const char* colour) {
   std::string svg;
   for (const auto& samples : trace.stretches) {
     std::string band;
     std::string line;
-    for (const Layout::Sample& sample : samples) {
+    for (const ChartLayout::Sample& sample : samples) {
       band += Corner(sample.x, sample.high);
       line += Corner(sample.x, sample.y);
     }
-    for (const Layout::Sample& sample : std::views::reverse(samples))
+    for (const ChartLayout::Sample& sample : std::views::reverse(samples))
       band += Corner(sample.x, sample.low);
     svg += fmt::format("<polygon points='{}' fill='{}' opacity='0.3'/>\n", band, colour);
     // The last step makes a dot of a point that stands alone.
@@ -80,7 +80,7 @@ std::string Shapes(const Layout::Trace& trace, const char* colour) {
 }  // namespace
 
 std::string DrawAsSvg(const Chart& chart) {
-  const Layout layout = LayOut(chart, 10, 10);
+  const ChartLayout layout = LayOut(chart, 10, 10);
   std::string svg = fmt::format(
       "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}'"
       " font-family='sans-serif' font-size='13' fill='#333'>\n"

@@ -77,13 +77,13 @@ class Canvas {
 };
 
 // The bands first, so that no band covers a line. A filled band would drown a smoothed one.
-void Paint(const Layout& layout, bool fill_bands, Canvas& canvas) {
+void Paint(const ChartLayout& layout, bool fill_bands, Canvas& canvas) {
   for (const bool band : {true, false}) {
     for (size_t trace = 0; trace < layout.traces.size(); ++trace) {
       for (const auto& samples : layout.traces[trace].stretches) {
         for (size_t i = 0; i < samples.size(); ++i) {
-          const Layout::Sample& to = samples[i];
-          const Layout::Sample& from = samples[i == 0 ? 0 : i - 1];
+          const ChartLayout::Sample& to = samples[i];
+          const ChartLayout::Sample& from = samples[i == 0 ? 0 : i - 1];
           if (band) {
             canvas.Line(to.x, to.low, to.x, fill_bands ? to.high : to.low, trace, /*faint=*/true);
             canvas.Line(to.x, to.high, to.x, to.high, trace, /*faint=*/true);
@@ -97,7 +97,7 @@ void Paint(const Layout& layout, bool fill_bands, Canvas& canvas) {
 }
 
 // The crosses above the chart, or nothing where there are none.
-std::string Crosses(const Layout& layout, const Canvas& canvas, int columns, bool colour) {
+std::string Crosses(const ChartLayout& layout, const Canvas& canvas, int columns, bool colour) {
   std::vector<std::string> cells(columns, " ");
   for (size_t trace = 0; trace < layout.traces.size(); ++trace) {
     for (const double x : layout.traces[trace].non_finite)
@@ -107,10 +107,10 @@ std::string Crosses(const Layout& layout, const Canvas& canvas, int columns, boo
 }
 
 // The axis and its labels: two lines.
-std::string StepAxis(const Layout& layout, const Canvas& canvas, int columns, size_t margin) {
+std::string StepAxis(const ChartLayout& layout, const Canvas& canvas, int columns, size_t margin) {
   std::vector<std::string> rule(columns, "─");
   std::string labels;
-  for (const Layout::Tick& tick : layout.x_ticks) {
+  for (const ChartLayout::Tick& tick : layout.x_ticks) {
     const size_t column = margin + 2 + canvas.ColumnOf(tick.at);
     const size_t start = std::min(column - std::min(column, tick.label.size() / 2),
                                   margin + 2 + columns - tick.label.size());
@@ -126,10 +126,10 @@ std::string StepAxis(const Layout& layout, const Canvas& canvas, int columns, si
 std::string DrawAsText(const Chart& chart, size_t columns, size_t rows, bool colour) {
   const int height =
       std::clamp(static_cast<int>(rows) - static_cast<int>(chart.curves.size()) - 6, 8, 24);
-  const Layout layout =
+  const ChartLayout layout =
       LayOut(chart, std::clamp(static_cast<int>(columns) / 10, 3, 12), height / 2);
   size_t margin = 1;
-  for (const Layout::Tick& tick : layout.y_ticks) margin = std::max(margin, tick.label.size());
+  for (const ChartLayout::Tick& tick : layout.y_ticks) margin = std::max(margin, tick.label.size());
   const int width = std::max(20, static_cast<int>(columns) - static_cast<int>(margin) - 3);
   Canvas canvas(width, height);
   Paint(layout, /*fill_bands=*/chart.smoothing == 0, canvas);
@@ -139,7 +139,7 @@ std::string DrawAsText(const Chart& chart, size_t columns, size_t rows, bool col
     text += fmt::format("{:{}}{}\n", "", margin + 2, crosses);
   }
   std::vector<std::string> labels(height);
-  for (const Layout::Tick& tick : layout.y_ticks) labels[canvas.RowOf(tick.at)] = tick.label;
+  for (const ChartLayout::Tick& tick : layout.y_ticks) labels[canvas.RowOf(tick.at)] = tick.label;
   const bool glyphs = !colour && (layout.traces.size() > 1 || chart.smoothing > 0);
   for (int row = 0; row < height; ++row) {
     text += fmt::format("{:>{}} {}{}\n", labels[row], margin, labels[row].empty() ? "│" : "┤",
