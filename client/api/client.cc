@@ -1,10 +1,10 @@
 #include "client/api/client.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "client/api/session.h"
 #include "common/os/process.h"
-#include "common/os/token.h"
 #include "common/rpc/protocol.h"
 
 namespace reprise {
@@ -12,18 +12,11 @@ namespace {
 
 using Stub = v1::RepriseService::Stub;
 
-constexpr int64_t kPageSize = 1000;
-
 template <class Request>
 Request About(const std::string& run) {
   Request request;
   request.set_run(run);
   return request;
-}
-
-template <class Request>
-void MakeRepeatable(Request& request) {
-  if (request.request_id().empty()) request.set_request_id(NewToken());
 }
 
 }  // namespace
@@ -164,12 +157,9 @@ v1::SearchRunsResponse Client::Search(const v1::SearchRunsRequest& request) {
 
 std::vector<v1::Experiment> Client::ListExperiments(v1::ListExperimentsRequest request) {
   std::vector<v1::Experiment> experiments;
-  request.set_page_size(kPageSize);
-  do {
-    const v1::ListExperimentsResponse page = session_->Call(&Stub::ListExperiments, request);
+  session_->ForEachPage(&Stub::ListExperiments, std::move(request), [&](const auto& page) {
     experiments.insert(experiments.end(), page.experiments().begin(), page.experiments().end());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
+  });
   return experiments;
 }
 
@@ -203,7 +193,7 @@ void Client::ListPages(v1::ListRunsRequest request, int64_t limit,
                        Sink<v1::ListRunsResponse> take) {
   int64_t left = limit == 0 ? std::numeric_limits<int64_t>::max() : limit;
   do {
-    request.set_page_size(static_cast<int>(std::min(left, kPageSize)));
+    request.set_page_size(static_cast<int>(std::min<int64_t>(left, kRowsAPage)));
     const v1::ListRunsResponse page = session_->Call(&Stub::ListRuns, request);
     take(page);
     left -= page.runs_size() + page.rows_size();
@@ -222,33 +212,23 @@ void Client::ListRuns(v1::ListRunsRequest request, int64_t limit, Sink<v1::Run> 
 
 std::vector<v1::Key> Client::ListKeys() {
   std::vector<v1::Key> keys;
-  v1::ListKeysRequest request;
-  request.set_page_size(kPageSize);
-  do {
-    const v1::ListKeysResponse page = session_->Call(&Stub::ListKeys, request);
+  session_->ForEachPage(&Stub::ListKeys, v1::ListKeysRequest(), [&](const auto& page) {
     keys.insert(keys.end(), page.keys().begin(), page.keys().end());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
+  });
   return keys;
 }
 
 void Client::ListEvents(v1::ListEventsRequest request, Sink<v1::Event> take) {
-  request.set_page_size(kPageSize);
-  do {
-    const v1::ListEventsResponse page = session_->Call(&Stub::ListEvents, request);
-    std::ranges::for_each(page.events(), take);
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
+  session_->ForEachPage(&Stub::ListEvents, std::move(request),
+                        [&](const auto& page) { std::ranges::for_each(page.events(), take); });
 }
 
 std::vector<v1::SnapshotInfo> Client::ListSnapshots(const std::string& run) {
   std::vector<v1::SnapshotInfo> snapshots;
-  auto request = About<v1::ListSnapshotsRequest>(run);
-  do {
-    const v1::ListSnapshotsResponse page = session_->Call(&Stub::ListSnapshots, request);
-    snapshots.insert(snapshots.end(), page.snapshots().begin(), page.snapshots().end());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
+  session_->ForEachPage(
+      &Stub::ListSnapshots, About<v1::ListSnapshotsRequest>(run), [&](const auto& page) {
+        snapshots.insert(snapshots.end(), page.snapshots().begin(), page.snapshots().end());
+      });
   return snapshots;
 }
 

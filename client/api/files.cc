@@ -1,8 +1,8 @@
 // The part of Client that deals with runs' files.
 
-#include "client/api/client.h"
+#include <limits>
+
 #include "client/api/session.h"
-#include "common/os/token.h"
 #include "common/rpc/protocol.h"
 #include "common/text/file_path.h"
 
@@ -77,11 +77,9 @@ std::vector<v1::FileInfo> Client::ListFiles(const std::string& run, const std::s
   auto request = AboutFile<v1::ListFilesRequest>(run, path);
   request.set_recursive(recursive);
   request.set_page_size(std::numeric_limits<int32_t>::max());
-  do {
-    const v1::ListFilesResponse page = session_->Call(&Session::Stub::ListFiles, request);
+  session_->ForEachPage(&Session::Stub::ListFiles, std::move(request), [&](const auto& page) {
     files.insert(files.end(), page.files().begin(), page.files().end());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
+  });
   return files;
 }
 

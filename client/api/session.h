@@ -5,12 +5,21 @@
 
 #include "client/api/client.h"
 #include "common/os/home.h"
+#include "common/os/token.h"
 #include "reprise/v1/service.grpc.pb.h"
 
 namespace reprise {
 
 // How a call takes a lost connection.
 enum class Patience : std::uint8_t { kNone, kBrief, kEndless };
+
+constexpr int kRowsAPage = 1000;
+
+// Fills in an empty request id, so that a retry creates nothing twice.
+template <class Request>
+void MakeRepeatable(Request& request) {
+  if (request.request_id().empty()) request.set_request_id(NewToken());
+}
 
 // A client's connection, which it makes, and makes again, as calls need it.
 class Client::Session {
@@ -27,6 +36,18 @@ class Client::Session {
       return (stub.*method)(&context, request, &response);
     });
     return response;
+  }
+
+  // Reads a list to its end.
+  template <class Request, class Response, class Take>
+  void ForEachPage(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
+                   Request request, const Take& take) {
+    if (request.page_size() == 0) request.set_page_size(kRowsAPage);
+    do {
+      const Response page = Call(method, request);
+      take(page);
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
   }
 
   // With endless patience, `take` must move the request on; otherwise a stream that has begun is
