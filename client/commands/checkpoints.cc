@@ -19,9 +19,7 @@ class CheckpointsCommand : public Command {
   int Run() override {
     const std::vector<v1::SnapshotInfo> snapshots = client().ListSnapshots(run_);
     if (json_) {
-      JsonArrayPrinter array;
-      for (const v1::SnapshotInfo& snapshot : snapshots) array.Add(ToJson(snapshot));
-      array.Finish();
+      PrintJsonArray(snapshots);
     } else if (csv_) {
       fmt::print("{}", SnapshotTable(snapshots).ToCsv());
     } else if (snapshots.empty()) {

@@ -4,10 +4,16 @@
 #include <unistd.h>
 #include <utf8_validity.h>
 
+#include "client/output/failure.h"
 #include "common/text/printable.h"
 #include "core/base/error.h"
 
 namespace reprise {
+namespace {
+
+constexpr int64_t kDefaultRows = 50;
+
+}  // namespace
 
 Client& Command::client() {
   if (client_) return *client_;
@@ -66,14 +72,6 @@ void AddPlacement(CLI::App& verb, v1::Placement& placement) {
       ->type_name("RUN");
 }
 
-void AddLimit(CLI::App& verb, std::optional<int64_t>& limit, const char* rows) {
-  verb.add_option("--limit", limit,
-                  fmt::format("The most {} to list; 0 for all (default: {}, and all with --json or "
-                              "--csv)",
-                              rows, kDefaultRows))
-      ->check(CLI::Range(int64_t{0}, int64_t{1} << 40).description(""));
-}
-
 CLI::Option* AddJson(CLI::App& verb, bool& json) {
   return verb.add_flag("--json", json, "Print JSON");
 }
@@ -83,6 +81,17 @@ void AddJsonOrCsv(CLI::App& verb, bool& json, bool& csv) {
   verb.add_flag("--csv", csv, "Print CSV")->excludes(other);
 }
 
+void ListingOptions::Declare(CLI::App& verb, const char* rows) {
+  verb.add_option("--limit", limit,
+                  fmt::format("The most {} to list; 0 for all (default: {}, and all with --json or "
+                              "--csv)",
+                              rows, kDefaultRows))
+      ->check(CLI::Range(int64_t{0}, int64_t{1} << 40).description(""));
+  AddJsonOrCsv(verb, json, csv);
+}
+
+int64_t ListingOptions::MostRows() const { return limit.value_or(json || csv ? 0 : kDefaultRows); }
+
 bool ForEachRun(const std::vector<std::string>& runs,
                 absl::FunctionRef<void(const std::string&)> action) {
   bool all = true;
@@ -91,16 +100,11 @@ bool ForEachRun(const std::vector<std::string>& runs,
       action(run);
     } catch (const Error& error) {
       if (error.code() == Code::kUnavailable) throw;
-      PrintError(error);
+      ReportFailure(error);
       all = false;
     }
   }
   return all;
-}
-
-void PrintError(const std::exception& error) {
-  std::fflush(stdout);
-  std::fprintf(stderr, "reprise: %s\n", PrintableLines(error.what()).c_str());
 }
 
 }  // namespace reprise

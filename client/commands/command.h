@@ -28,20 +28,28 @@ class Command {
   std::unique_ptr<Client> client_;
 };
 
-constexpr int64_t kDefaultRows = 50;
-
 // Options that several verbs share.
 CLI::App* AddVerb(CLI::App& app, const char* name, const char* summary, const char* examples);
 void AddRun(CLI::App& verb, std::string& run);
 void AddRuns(CLI::App& verb, std::vector<std::string>& runs);
 void AddOverrides(CLI::App& verb, std::vector<std::string>& overrides);
-void AddFrom(CLI::App& verb, std::string& checkpoint, const char* fallback);
+void AddFrom(CLI::App& verb, std::string& checkpoint,
+             const char* fallback = "best, or else latest");
 void AddFollow(CLI::App& verb, bool& follow);
 void AddPlacement(CLI::App& verb, v1::Placement& placement);
-// For a table that shows 50 rows unless told, and all as JSON or CSV.
-void AddLimit(CLI::App& verb, std::optional<int64_t>& limit, const char* rows);
 CLI::Option* AddJson(CLI::App& verb, bool& json);
 void AddJsonOrCsv(CLI::App& verb, bool& json, bool& csv);
+
+// `--limit`, `--json` and `--csv`, for a list of which people are shown the first rows.
+struct ListingOptions {
+  void Declare(CLI::App& verb, const char* rows);
+  // 0 is all.
+  int64_t MostRows() const;
+
+  std::optional<int64_t> limit;
+  bool json = false;
+  bool csv = false;
+};
 
 // Refuses an argument that is not UTF-8, which protobuf cannot carry.
 std::string CheckUtf8(const std::string& argument);
@@ -50,8 +58,6 @@ std::string CheckUtf8(const std::string& argument);
 // was none.
 bool ForEachRun(const std::vector<std::string>& runs,
                 absl::FunctionRef<void(const std::string&)> action);
-
-void PrintError(const std::exception& error);
 
 // The verbs, a file each.
 std::unique_ptr<Command> MakeSubmit();

@@ -45,9 +45,7 @@ class CompareCommand : public Command {
     request.set_all_settings(all_);
     const v1::CompareRunsResponse comparison = client().Compare(request);
     if (json_) {
-      JsonArrayPrinter array;
-      for (const v1::Row& run : comparison.rows()) array.Add(ToJson(comparison.columns(), run));
-      array.Finish();
+      PrintJsonArray(comparison.rows(), comparison.columns());
     } else {
       const OutputTable table = SideBySide(comparison, /*gaps=*/!csv_);
       fmt::print("{}", csv_ ? table.ToCsv() : table.ToText());

@@ -76,7 +76,8 @@ void SubjectOptions::Declare(CLI::App& verb) {
       ->required()
       ->check(CheckUtf8)
       ->type_name("");
-  AddFrom(verb, checkpoint_, "best, or else latest");
+  AddFrom(verb, checkpoint_);
+  AddJsonOrCsv(verb, json_, csv_);
 }
 
 v1::ModelAndFiles SubjectOptions::Resolve(Client& client) const {

@@ -29,16 +29,20 @@ class InferenceOptions {
   std::string task_;
 };
 
-// `RUN DATA… [data.KEY=VALUE…] [--from CHECKPOINT]`, for `predict` and `evaluate`.
+// `RUN DATA… [data.KEY=VALUE…] [--from CHECKPOINT] [--json|--csv]`, for `predict` and `evaluate`.
 class SubjectOptions {
  public:
   void Declare(CLI::App& verb);
   v1::ModelAndFiles Resolve(Client& client) const;
+  bool json() const { return json_; }
+  bool csv() const { return csv_; }
 
  private:
   std::string run_;
   std::string checkpoint_;
   std::vector<std::string> arguments_;
+  bool json_ = false;
+  bool csv_ = false;
 };
 
 }  // namespace reprise

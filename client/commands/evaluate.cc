@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "client/commands/data_options.h"
+#include "client/output/json.h"
 #include "client/output/results.h"
 #include "common/text/printable.h"
 
@@ -13,26 +14,23 @@ class EvaluateCommand : public Command {
     CLI::App* verb = AddVerb(app, "evaluate", "Measure a run's model on some data",
                              "reprise evaluate 7 held_out.csv\n"
                              "reprise evaluate 7 held_out.csv --from latest --json");
-    subject_.Declare(*verb);
-    AddJsonOrCsv(*verb, json_, csv_);
+    options_.Declare(*verb);
     return verb;
   }
 
   int Run() override {
-    const v1::Evaluation evaluation = client().Evaluate(subject_.Resolve(client()));
+    const v1::Evaluation evaluation = client().Evaluate(options_.Resolve(client()));
     for (const std::string& note : evaluation.notes()) fmt::print(stderr, "{}\n", Printable(note));
-    if (json_) {
+    if (options_.json()) {
       fmt::print("{}\n", ToJson(evaluation));
     } else {
-      fmt::print("{}", csv_ ? ToCsv(evaluation) : ToText(evaluation));
+      fmt::print("{}", options_.csv() ? ToCsv(evaluation) : ToText(evaluation));
     }
     return 0;
   }
 
  private:
-  SubjectOptions subject_;
-  bool json_ = false;
-  bool csv_ = false;
+  SubjectOptions options_;
 };
 
 }  // namespace

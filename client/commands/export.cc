@@ -18,7 +18,7 @@ class ExportCommand : public Command {
                              "reprise export 7 --from latest --whole -o state.safetensors");
     AddRun(*verb, run_);
     verb->add_option("-o,--output", file_, "The file to write")->required()->type_name("FILE");
-    AddFrom(*verb, checkpoint_, "best, or else latest");
+    AddFrom(*verb, checkpoint_);
     verb->add_flag("--whole", whole_, "Write the snapshot as it is, with the optimizer's state");
     return verb;
   }

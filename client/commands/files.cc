@@ -63,14 +63,10 @@ class FilesCommand : public Command {
 
  private:
   void Print(const std::vector<v1::FileInfo>& files) const {
-    if (json_) {
-      JsonArrayPrinter array;
-      for (const v1::FileInfo& file : files) array.Add(ToJson(file));
-      return array.Finish();
-    }
+    if (json_) return PrintJsonArray(files);
     OutputTable table({"path", "size", "stored"});
     for (const v1::FileInfo& file : files) {
-      table.AddRow({Cell::Text(file.path(), file.path().size()), Cell::Size(file.size()),
+      table.AddRow({Cell::Text(file.path(), SIZE_MAX), Cell::Size(file.size()),
                     Cell::Time(file.create_time_ms())});
     }
     fmt::print("{}", csv_ ? table.ToCsv() : table.ToText());

@@ -9,9 +9,8 @@ namespace {
 class GcCommand : public Command {
  public:
   CLI::App* Declare(CLI::App& app) override {
-    CLI::App* verb = AddVerb(app, "gc", "Remove deleted runs for good, and return their disk space",
-                             "reprise delete 7 && reprise gc");
-    return verb;
+    return AddVerb(app, "gc", "Remove deleted runs for good, and return their disk space",
+                   "reprise delete 7 && reprise gc");
   }
 
   int Run() override {

@@ -14,7 +14,7 @@ class GenerateCommand : public Command {
     CLI::App* verb = AddVerb(app, "generate", "Sample text from a language model",
                              "reprise generate 7 --prompt 'ROMEO:' --length 500 --temperature 0.7");
     AddRun(*verb, run_);
-    AddFrom(*verb, checkpoint_, "best, or else latest");
+    AddFrom(*verb, checkpoint_);
     verb->add_option("--prompt", prompt_, "The text to continue (default: a line break)")
         ->check(CheckUtf8);
     verb->add_option("--length", length_, "The characters to sample")->capture_default_str();

@@ -21,9 +21,7 @@ class KeysCommand : public Command {
   int Run() override {
     const std::vector<v1::Key> keys = client().ListKeys();
     if (json_) {
-      JsonArrayPrinter array;
-      for (const v1::Key& key : keys) array.Add(ToJson(key));
-      array.Finish();
+      PrintJsonArray(keys);
       return 0;
     }
     OutputTable table({"kind", "name"});

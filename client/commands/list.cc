@@ -33,9 +33,8 @@ class ListCommand : public Command {
         ->delimiter(',')
         ->check(CheckUtf8)
         ->type_name("KEYS");
-    AddLimit(*verb, limit_, "runs");
+    listing_.Declare(*verb, "runs");
     verb->add_flag("--deleted", deleted_, "List the deleted runs instead");
-    AddJsonOrCsv(*verb, json_, csv_);
     return verb;
   }
 
@@ -46,15 +45,15 @@ class ListCommand : public Command {
     request.set_order_by(order_);
     request.set_descending(descending_);
     request.mutable_columns()->Add(columns_.begin(), columns_.end());
-    if (columns_.empty() && !json_) request.add_columns("...");
-    json_ ? PrintJson(request) : PrintTable(request);
+    if (columns_.empty() && !listing_.json) request.add_columns("...");
+    listing_.json ? PrintJson(request) : PrintTable(request);
     return 0;
   }
 
  private:
   void PrintJson(const v1::ListRunsRequest& request) {
     JsonArrayPrinter array;
-    client().ListPages(request, limit_.value_or(0), [&](const v1::ListRunsResponse& page) {
+    client().ListPages(request, listing_.MostRows(), [&](const v1::ListRunsResponse& page) {
       for (const v1::Run& run : page.runs()) array.Add(ToJson(run));
       for (const v1::Row& row : page.rows()) array.Add(ToJson(page.columns(), row));
     });
@@ -68,25 +67,26 @@ class ListCommand : public Command {
     std::optional<OutputTable> table;
     bool any = false;
     bool more = false;
-    client().ListPages(request, limit_.value_or(csv_ ? 0 : kDefaultRows),
-                       [&](const v1::ListRunsResponse& page) {
-                         std::vector<std::string> names;
-                         for (const v1::Key& key : page.columns()) names.push_back(key.name());
-                         if (!table) table.emplace(names);
-                         for (const v1::Row& row : page.rows()) {
-                           std::vector<Cell> cells;
-                           cells.reserve(names.size());
-                           for (int i = 0; i < row.cells_size(); ++i)
-                             cells.push_back(Cell::Of(page.columns(i), row.cells(i), text_width));
-                           table->AddRow(std::move(cells));
-                           any = true;
-                         }
-                         more = !page.next_page_token().empty();
-                       });
-    if (table && (any || csv_)) fmt::print("{}", csv_ ? table->ToCsv() : table->ToText(width));
+    const auto add_page = [&](const v1::ListRunsResponse& page) {
+      std::vector<std::string> names;
+      for (const v1::Key& key : page.columns()) names.push_back(key.name());
+      if (!table) table.emplace(names);
+      for (const v1::Row& row : page.rows()) {
+        std::vector<Cell> cells;
+        cells.reserve(names.size());
+        for (int i = 0; i < row.cells_size(); ++i)
+          cells.push_back(Cell::Of(page.columns(i), row.cells(i), text_width));
+        table->AddRow(std::move(cells));
+        any = true;
+      }
+      more = !page.next_page_token().empty();
+    };
+    client().ListPages(request, listing_.MostRows(), add_page);
+    if (table && (any || listing_.csv))
+      fmt::print("{}", listing_.csv ? table->ToCsv() : table->ToText(width));
     std::fflush(stdout);
-    if (!any && !csv_) fmt::print(stderr, "{}\n", WhyEmpty());
-    if (more && !limit_) fmt::print(stderr, "there are more runs; `--limit 0` lists all\n");
+    if (!any && !listing_.csv) fmt::print(stderr, "{}\n", WhyEmpty());
+    if (more && !listing_.limit) fmt::print(stderr, "there are more runs; `--limit 0` lists all\n");
   }
 
   const char* WhyEmpty() const {
@@ -97,11 +97,9 @@ class ListCommand : public Command {
   std::string filter_;
   std::string order_;
   std::vector<std::string> columns_;
-  std::optional<int64_t> limit_;
+  ListingOptions listing_;
   bool descending_ = false;
   bool deleted_ = false;
-  bool json_ = false;
-  bool csv_ = false;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "client/commands/command.h"
+#include "client/output/failure.h"
 #include "common/os/descriptor.h"
 #include "common/rpc/protocol.h"
 #include "core/base/text.h"
@@ -11,13 +12,8 @@
 namespace reprise {
 namespace {
 
-constexpr int kWrongUsage = 2;
-
 [[noreturn]] void Exit(int status) {
-  if (std::fflush(stdout) != 0) {
-    PrintError(SystemError("write the output"));
-    status = EXIT_FAILURE;
-  }
+  if (std::fflush(stdout) != 0) status = ReportFailure(SystemError("write the output"));
   // Shutting gRPC down would take longer than most commands do.
   std::_Exit(status);
 }
@@ -65,10 +61,6 @@ constexpr int kWrongUsage = 2;
 
 int main(int argc, char** argv) try {
   reprise::ClientMain(argc, argv);
-} catch (const reprise::Error& error) {
-  reprise::PrintError(error);
-  return error.code() == reprise::Code::kInvalidArgument ? reprise::kWrongUsage : EXIT_FAILURE;
-} catch (const std::exception& error) {
-  reprise::PrintError(error);
-  return EXIT_FAILURE;
+} catch (const std::exception& failure) {
+  return reprise::ReportFailure(failure);
 }

@@ -13,7 +13,7 @@ class PinCommand : public Command {
                              "reprise pin 7 --from latest\n"
                              "reprise pin 7 --from 1200 --remove");
     AddRun(*verb, run_);
-    AddFrom(*verb, checkpoint_, "best, or else latest");
+    AddFrom(*verb, checkpoint_);
     verb->add_flag("--remove", remove_, "Let it be pruned again");
     return verb;
   }

@@ -13,27 +13,24 @@ class PredictCommand : public Command {
     CLI::App* verb = AddVerb(app, "predict", "Print a prediction for each row of some data, as CSV",
                              "reprise predict 7 new.csv > predictions.csv\n"
                              "reprise predict 7 old.csv data.encoding=latin1 --json");
-    subject_.Declare(*verb);
-    AddJsonOrCsv(*verb, json_, csv_);
+    options_.Declare(*verb);
     return verb;
   }
 
   int Run() override {
     std::vector<std::string> columns;
     JsonArrayPrinter array;
-    client().Predict(subject_.Resolve(client()), [&](const v1::Predictions& part) {
+    client().Predict(options_.Resolve(client()), [&](const v1::Predictions& part) {
       if (!part.columns().empty()) columns.assign(part.columns().begin(), part.columns().end());
-      if (!json_) return fmt::print("{}", ToCsv(part));
+      if (!options_.json()) return fmt::print("{}", ToCsv(part));
       for (const auto& row : part.rows()) array.Add(ToJson(columns, row));
     });
-    if (json_) array.Finish();
+    if (options_.json()) array.Finish();
     return 0;
   }
 
  private:
-  SubjectOptions subject_;
-  bool json_ = false;
-  bool csv_ = false;
+  SubjectOptions options_;
 };
 
 }  // namespace

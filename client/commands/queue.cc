@@ -42,19 +42,15 @@ class QueueCommand : public Command {
     CLI::App* verb = AddVerb(app, "queue", "Show what runs, what waits, and why",
                              "reprise queue\n"
                              "reprise queue --json");
-    AddLimit(*verb, limit_, "queued runs");
-    AddJsonOrCsv(*verb, json_, csv_);
+    listing_.Declare(*verb, "queued runs");
     return verb;
   }
 
   int Run() override {
-    const v1::ListQueueResponse queue =
-        client().ListQueue(limit_.value_or(json_ || csv_ ? 0 : kDefaultRows));
-    if (json_) {
-      JsonArrayPrinter array;
-      for (const v1::QueueEntry& entry : queue.entries()) array.Add(ToJson(entry));
-      array.Finish();
-    } else if (csv_) {
+    const v1::ListQueueResponse queue = client().ListQueue(listing_.MostRows());
+    if (listing_.json) {
+      PrintJsonArray(queue.entries());
+    } else if (listing_.csv) {
       fmt::print("{}", QueueTable(queue).ToCsv());
     } else {
       if (!queue.entries().empty()) fmt::print("{}", QueueTable(queue).ToText());
@@ -67,9 +63,7 @@ class QueueCommand : public Command {
   }
 
  private:
-  std::optional<int64_t> limit_;
-  bool json_ = false;
-  bool csv_ = false;
+  ListingOptions listing_;
 };
 
 }  // namespace

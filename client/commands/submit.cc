@@ -2,6 +2,7 @@
 
 #include "client/commands/data_options.h"
 #include "client/commands/follow.h"
+#include "client/output/json.h"
 #include "client/output/results.h"
 
 namespace reprise {

@@ -126,9 +126,7 @@ class SweepCommand : public Command {
   int Preview() {
     const v1::PreviewSweepResponse preview = client().PreviewSweep(plan());
     if (json_) {
-      JsonArrayPrinter array;
-      for (const v1::Trial& trial : preview.trials()) array.Add(ToJson(preview.plan(), trial));
-      array.Finish();
+      PrintJsonArray(preview.trials(), preview.plan());
     } else {
       const OutputTable table = PreviewTable(preview.plan(), preview.trials());
       fmt::print("{}", csv_ ? table.ToCsv() : table.ToText());

@@ -29,12 +29,11 @@ void SweepVerbs::Declare(CLI::App& sweep) {
     return *verb;
   };
   CLI::App& list = add("list", "List the sweeps, newest first", &SweepVerbs::List);
-  AddLimit(list, limit_, "sweeps");
-  AddJsonOrCsv(list, json_, csv_);
+  listing_.Declare(list, "sweeps");
   CLI::App& show = add("show", "Print a sweep's leaderboard", &SweepVerbs::Show);
-  AddLimit(show, limit_, "trials");
-  AddJsonOrCsv(show, json_, csv_);
-  AddJson(add("watch", "Follow its leaderboard until it is at rest", &SweepVerbs::Watch), json_);
+  listing_.Declare(show, "trials");
+  AddJson(add("watch", "Follow its leaderboard until it is at rest", &SweepVerbs::Watch),
+          listing_.json);
   add("wait", "Block until it is at rest; exit with 0 only if it succeeded", &SweepVerbs::Wait);
   add("stop", "Stop its trials, each with a snapshot", &SweepVerbs::Stop)
       .add_flag("--now", now_, "Skip the snapshots");
@@ -48,14 +47,11 @@ void SweepVerbs::Declare(CLI::App& sweep) {
 }
 
 int SweepVerbs::List(Client& client) const {
-  const std::vector<v1::Sweep> sweeps =
-      client.ListSweeps(limit_.value_or(json_ || csv_ ? 0 : kDefaultRows));
-  if (json_) {
-    JsonArrayPrinter array;
-    for (const v1::Sweep& sweep : sweeps) array.Add(ToJson(sweep));
-    array.Finish();
-  } else if (csv_ || !sweeps.empty()) {
-    fmt::print("{}", csv_ ? SweepTable(sweeps).ToCsv() : SweepTable(sweeps).ToText());
+  const std::vector<v1::Sweep> sweeps = client.ListSweeps(listing_.MostRows());
+  if (listing_.json) {
+    PrintJsonArray(sweeps);
+  } else if (listing_.csv || !sweeps.empty()) {
+    fmt::print("{}", listing_.csv ? SweepTable(sweeps).ToCsv() : SweepTable(sweeps).ToText());
   } else {
     fmt::print(stderr, "no sweeps yet; `reprise sweep --help` shows how to start one\n");
   }
@@ -63,22 +59,23 @@ int SweepVerbs::List(Client& client) const {
 }
 
 int SweepVerbs::Show(Client& client) const {
-  const v1::GetSweepResponse now =
-      client.GetSweep(id_, limit_.value_or(json_ || csv_ ? 0 : kDefaultRows));
+  const v1::GetSweepResponse now = client.GetSweep(id_, listing_.MostRows());
   const OutputTable table = LeaderboardTable(now.sweep(), now.trials());
-  if (json_ || csv_) {
-    fmt::print("{}", json_ ? ToJson(now) + "\n" : table.ToCsv());
+  if (listing_.json || listing_.csv) {
+    fmt::print("{}", listing_.json ? ToJson(now) + "\n" : table.ToCsv());
     return 0;
   }
   fmt::print("{}\n{}\n\n{}", DescribeProgress(now.sweep()), DescribePlan(now.sweep().plan()),
              table.ToText());
   std::fflush(stdout);
-  if (!limit_ && !now.next_page_token().empty())
+  if (!listing_.limit && !now.next_page_token().empty())
     fmt::print(stderr, "there are more trials; `--limit 0` lists all\n");
   return 0;
 }
 
-int SweepVerbs::Watch(Client& client) const { return FollowSweep(client, id_, stdout, json_); }
+int SweepVerbs::Watch(Client& client) const {
+  return FollowSweep(client, id_, stdout, listing_.json);
+}
 
 int SweepVerbs::Wait(Client& client) const {
   return AwaitRest(client, id_).state() == v1::RUN_STATE_SUCCEEDED ? 0 : 1;

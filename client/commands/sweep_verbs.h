@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "client/commands/command.h"
 
 namespace reprise {
@@ -29,11 +27,9 @@ class SweepVerbs {
   Action action_ = nullptr;
   int64_t id_ = 0;
   int64_t priority_ = 0;
-  std::optional<int64_t> limit_;
+  ListingOptions listing_;
   bool now_ = false;
   bool follow_ = false;
-  bool json_ = false;
-  bool csv_ = false;
 };
 
 }  // namespace reprise

@@ -9,7 +9,7 @@
 #include "client/gateway/access.h"
 #include "client/gateway/mlflow/import.h"
 #include "client/gateway/serve.h"
-#include "common/text/printable.h"
+#include "client/output/failure.h"
 
 namespace reprise {
 namespace {
@@ -34,9 +34,5 @@ bool GatewayMain(const std::vector<std::string>& arguments) {
 int main(int argc, char** argv) try {
   return reprise::GatewayMain({argv + 1, argv + argc}) ? EXIT_SUCCESS : EXIT_FAILURE;
 } catch (const std::exception& failure) {
-  constexpr int kWrongUsage = 2;
-  std::fprintf(stderr, "reprise: %s\n", reprise::PrintableLines(failure.what()).c_str());
-  const auto* error = dynamic_cast<const reprise::Error*>(&failure);
-  const bool invalid = error != nullptr && error->code() == reprise::Code::kInvalidArgument;
-  return invalid ? kWrongUsage : EXIT_FAILURE;
+  return reprise::ReportFailure(failure);
 }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "client/output/format.h"
 #include "client/output/sweep_view.h"
@@ -28,6 +29,11 @@ Json Number(double value) {
 
 Json Seconds(int64_t unix_ms) {
   return unix_ms == 0 ? Json() : Json(static_cast<double>(unix_ms) / 1000);
+}
+
+template <class Items>
+Json ListJson(const Items& items) {
+  return Json::array_t(items.begin(), items.end());
 }
 
 Json FiguresJson(const google::protobuf::Map<std::string, double>& figures) {
@@ -70,6 +76,14 @@ Json AttemptJson(const v1::Attempt& attempt) {
           {"build", attempt.build()},
           {"platform", attempt.plan().platform()},
           {"outcome", attempt.outcome()}};
+}
+
+Json MatrixJson(const v1::ConfusionMatrix& matrix) {
+  const size_t classes = matrix.classes_size();
+  Json counts = Json::array();
+  for (size_t actual = 0; actual < classes; ++actual)
+    counts.push_back(ListJson(std::span(matrix.counts()).subspan(actual * classes, classes)));
+  return {{"head", matrix.head()}, {"classes", ListJson(matrix.classes())}, {"counts", counts}};
 }
 
 Json TrialJson(const v1::SweepPlan& plan, const v1::Trial& trial) {
@@ -121,7 +135,7 @@ std::string ToJson(const v1::Run& run) {
   Json json = {{"id", run.id()},
                {"name", run.name()},
                {"experiment", run.experiment()},
-               {"tags", std::vector<std::string>(run.tags().begin(), run.tags().end())},
+               {"tags", ListJson(run.tags())},
                {"state", StateName(run.state())},
                {"reason", run.reason()},
                {"step", run.step()},
@@ -136,7 +150,7 @@ std::string ToJson(const v1::Run& run) {
                {"notes", run.notes()},
                {"outside", run.outside()},
                {"priority", run.priority()},
-               {"after", std::vector<int64_t>(run.after().begin(), run.after().end())},
+               {"after", ListJson(run.after())},
                {"spec", SpecToJson(run.spec())}};
   if (run.outside()) json["parameters"] = Sorted(run.parameters());
   if (!run.keyed_tags().empty()) json["keyed_tags"] = Sorted(run.keyed_tags());
@@ -234,19 +248,39 @@ std::string ToJson(const v1::SweepPlan& plan, const v1::Trial& trial) {
   return Dump(TrialJson(plan, trial));
 }
 
-std::string JsonNumber(double value) { return Dump(Number(value)); }
-
 std::string ToJson(const v1::Key& key) {
   return Dump({{"name", key.name()}, {"kind", KindName(key)}});
 }
 
 std::string ToJson(const v1::CheckStoreResponse& report) {
-  return Dump(
-      {{"runs", report.runs()},
-       {"points", report.points()},
-       {"snapshots", report.snapshots()},
-       {"files", report.files()},
-       {"problems", std::vector<std::string>(report.problems().begin(), report.problems().end())}});
+  return Dump({{"runs", report.runs()},
+               {"points", report.points()},
+               {"snapshots", report.snapshots()},
+               {"files", report.files()},
+               {"problems", ListJson(report.problems())}});
+}
+
+std::string ToJson(const v1::Evaluation& evaluation) {
+  Json confusion = Json::array();
+  for (const v1::ConfusionMatrix& matrix : evaluation.confusion())
+    confusion.push_back(MatrixJson(matrix));
+  return Dump({{"rows", evaluation.rows()},
+               {"metrics", FiguresJson(evaluation.metrics())},
+               {"confusion", confusion}});
+}
+
+std::string ToJson(const v1::DryRunReport& report) {
+  const v1::TrainingPlan& plan = report.plan();
+  return Dump({{"train_rows", plan.train_rows()},
+               {"validation_rows", plan.validation_rows()},
+               {"test_rows", plan.test_rows()},
+               {"parameter_count", plan.parameter_count()},
+               {"total_steps", plan.total_steps()},
+               {"steps_per_epoch", plan.steps_per_epoch()},
+               {"first_loss", Number(report.first_loss())},
+               {"columns", ListJson(report.columns())},
+               {"layers", ListJson(report.layers())},
+               {"notes", ListJson(report.notes())}});
 }
 
 std::string ToJson(const google::protobuf::RepeatedPtrField<v1::Key>& columns, const v1::Row& row) {
@@ -272,9 +306,11 @@ std::string ToJson(int64_t run_id, const std::string& metric, const v1::ReadCurv
 
 std::string JsonString(std::string_view text) { return Dump(text); }
 
+std::string JsonNumber(double value) { return Dump(Number(value)); }
+
 std::string JsonPointMembers(std::string_view name, int64_t step, double value, int64_t time_ms) {
   return fmt::format(R"("name":{},"step":{},"value":{},"time":{})", name, step,
-                     std::isfinite(value) ? fmt::format("{}", value) : Dump(Number(value)),
+                     std::isfinite(value) ? fmt::format("{}", value) : JsonNumber(value),
                      FormatSeconds(time_ms));
 }
 

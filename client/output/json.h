@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "reprise/v1/results.pb.h"
 #include "reprise/v1/service.pb.h"
 
 // What `--json` prints, each value on one line. Keys are snake_case, times are Unix seconds, and
@@ -22,6 +23,8 @@ std::string ToJson(const v1::GetSweepResponse& leaderboard);
 std::string ToJson(const v1::SweepPlan& plan, const v1::Trial& trial);
 std::string ToJson(const v1::Key& key);
 std::string ToJson(const v1::CheckStoreResponse& report);
+std::string ToJson(const v1::Evaluation& evaluation);
+std::string ToJson(const v1::DryRunReport& report);
 // An object with `id` and a member for each column, which is null where the run has no value.
 std::string ToJson(const google::protobuf::RepeatedPtrField<v1::Key>& columns, const v1::Row& row);
 std::string ToJson(int64_t run_id, const std::string& metric, const v1::ReadCurveResponse& curve);
@@ -41,5 +44,13 @@ class JsonArrayPrinter {
  private:
   bool empty_ = true;
 };
+
+// Prints a whole list. `context` is what ToJson takes before each item.
+template <class Items, class... Context>
+void PrintJsonArray(const Items& items, const Context&... context) {
+  JsonArrayPrinter array;
+  for (const auto& item : items) array.Add(ToJson(context..., item));
+  array.Finish();
+}
 
 }  // namespace reprise

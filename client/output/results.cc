@@ -20,13 +20,8 @@ std::string Separated(const Items& items, Show show) {
   return fmt::to_string(fmt::join(items | std::views::transform(show), ","));
 }
 
-template <class Items, class Show>
-std::string JsonList(const Items& items, Show show) {
-  return "[" + Separated(items, show) + "]";
-}
-
 std::string JsonCell(const Value& cell) {
-  if (cell.has_list_value()) return JsonList(cell.list_value().values(), JsonCell);
+  if (cell.has_list_value()) return "[" + Separated(cell.list_value().values(), JsonCell) + "]";
   return cell.has_string_value() ? JsonString(cell.string_value())
                                  : JsonNumber(cell.number_value());
 }
@@ -36,20 +31,6 @@ std::string CsvCell(const Value& cell) {
   if (cell.has_list_value()) return CsvText(JsonCell(cell));
   // A label such as -1 is no formula.
   return ParseNumber(cell.string_value()) ? cell.string_value() : CsvText(cell.string_value());
-}
-
-std::span<const int64_t> CountsOf(const v1::ConfusionMatrix& matrix, int actual) {
-  const size_t classes = matrix.classes_size();
-  return std::span(matrix.counts()).subspan(actual * classes, classes);
-}
-
-std::string JsonMatrix(const v1::ConfusionMatrix& matrix) {
-  const auto row = [&](int actual) {
-    return fmt::format("[{}]", fmt::join(CountsOf(matrix, actual), ","));
-  };
-  return fmt::format(R"({{"head":{},"classes":{},"counts":{}}})", JsonString(matrix.head()),
-                     JsonList(matrix.classes(), JsonString),
-                     JsonList(std::views::iota(0, matrix.classes_size()), row));
 }
 
 std::string TextMatrix(const v1::ConfusionMatrix& matrix) {
@@ -63,7 +44,8 @@ std::string TextMatrix(const v1::ConfusionMatrix& matrix) {
   OutputTable table(header);
   for (int actual = 0; actual < matrix.classes_size(); ++actual) {
     std::vector<Cell> row{Cell::Text(matrix.classes(actual))};
-    for (const int64_t count : CountsOf(matrix, actual)) row.push_back(Cell::Integer(count));
+    for (int predicted = 0; predicted < matrix.classes_size(); ++predicted)
+      row.push_back(Cell::Integer(matrix.counts(actual * matrix.classes_size() + predicted)));
     table.AddRow(std::move(row));
   }
   return table.ToText();
@@ -103,15 +85,6 @@ std::string ToText(const v1::Evaluation& evaluation) {
 
 std::string ToCsv(const v1::Evaluation& evaluation) { return FiguresOf(evaluation).ToCsv(); }
 
-std::string ToJson(const v1::Evaluation& evaluation) {
-  const auto member = [](const auto& figure) {
-    return JsonString(figure.first) + ":" + JsonNumber(figure.second);
-  };
-  return fmt::format(R"({{"rows":{},"metrics":{{{}}},"confusion":{}}})", evaluation.rows(),
-                     Separated(Sorted(evaluation.metrics()), member),
-                     JsonList(evaluation.confusion(), JsonMatrix));
-}
-
 std::string ToText(const v1::DryRunReport& report) {
   const v1::TrainingPlan& plan = report.plan();
   std::string text;
@@ -131,17 +104,6 @@ std::string ToText(const v1::DryRunReport& report) {
                     FormatCount(plan.test_rows()), FormatCount(plan.parameter_count()),
                     FormatCount(plan.total_steps()), FormatCount(plan.steps_per_epoch()),
                     FormatFigure(report.first_loss()));
-}
-
-std::string ToJson(const v1::DryRunReport& report) {
-  const v1::TrainingPlan& plan = report.plan();
-  return fmt::format(
-      R"({{"train_rows":{},"validation_rows":{},"test_rows":{},"parameter_count":{},)"
-      R"("total_steps":{},"steps_per_epoch":{},"first_loss":{},"columns":{},"layers":{},"notes":{}}})",
-      plan.train_rows(), plan.validation_rows(), plan.test_rows(), plan.parameter_count(),
-      plan.total_steps(), plan.steps_per_epoch(), JsonNumber(report.first_loss()),
-      JsonList(report.columns(), JsonString), JsonList(report.layers(), JsonString),
-      JsonList(report.notes(), JsonString));
 }
 
 }  // namespace reprise

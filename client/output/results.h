@@ -1,6 +1,6 @@
 #pragma once
 
-// What `predict`, `evaluate` and `submit --dry-run` print.
+// What `predict`, `evaluate` and `submit --dry-run` print. The JSON of the last two is in json.h.
 
 #include <span>
 #include <string>
@@ -15,9 +15,7 @@ std::string ToJson(std::span<const std::string> columns, const google::protobuf:
 
 std::string ToText(const v1::Evaluation& evaluation);
 std::string ToCsv(const v1::Evaluation& evaluation);  // The metrics alone.
-std::string ToJson(const v1::Evaluation& evaluation);
 
 std::string ToText(const v1::DryRunReport& report);
-std::string ToJson(const v1::DryRunReport& report);
 
 }  // namespace reprise

@@ -18,7 +18,7 @@ OutputTable PreviewTable(const v1::SweepPlan& plan, const Trials& trials);
 OutputTable LeaderboardTable(const v1::Sweep& sweep, const Trials& trials);
 OutputTable SweepTable(std::span<const v1::Sweep> sweeps);
 
-// "64 trials, ranked by val/loss; 1 in 3 goes on at 1/9 and 1/3 of the way"
+// "64 trials, ranked by val/loss; 1 in 3 goes on at 1/9, then 1/3 of the way"
 std::string DescribePlan(const v1::SweepPlan& plan);
 // "sweep 3 running: 2 running, 40 queued, 22 paused"
 std::string DescribeProgress(const v1::Sweep& sweep);
