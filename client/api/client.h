@@ -135,6 +135,7 @@ class Client {
 
   // Any call, with its own messages; see session.h.
   class Session;
+  Session& session() { return *session_; }
 
  private:
   std::unique_ptr<Session> session_;

@@ -8,7 +8,7 @@
 namespace reprise {
 
 AccessFile::AccessFile(const Home& home)
-    : path_(home.socket().parent_path() / "gateway"),
+    : path_(home.private_file("gateway")),
       file_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
   if (!file_) throw SystemError("open " + path_.string());
 }

@@ -14,36 +14,30 @@
 namespace reprise {
 namespace {
 
-using Session = Client::Session;
-using Stub = Session::Stub;
-using Call = std::function<void(Session&, const httplib::Request&, httplib::Response&)>;
+using Stub = Client::Session::Stub;
+using Call = std::function<void(Client&, const httplib::Request&, httplib::Response&)>;
 
 template <class Request, class Answer>
 Call OverJson(Answer answer) {
-  return [answer](Session& session, const httplib::Request& http, httplib::Response& reply) {
+  return [answer](Client& client, const httplib::Request& http, httplib::Response& reply) {
     Request request;
     ReadJson(http, request);
-    WriteJson(answer(session, request), reply);
+    WriteJson(answer(client, request), reply);
   };
 }
 
 // One of the server's calls, passed on as it is.
 template <class Request, class Response>
 Call Relay(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*)) {
-  return OverJson<Request>(
-      [method](Session& session, const Request& request) { return session.Call(method, request); });
+  return OverJson<Request>([method](Client& client, const Request& request) {
+    return client.session().Call(method, request);
+  });
 }
 
 // One that the gateway answers itself.
 template <class Request, class Response>
-Call Own(Response (*answer)(Session&, const Request&)) {
+Call Own(Response (*answer)(Client&, const Request&)) {
   return OverJson<Request>(answer);
-}
-
-v1::Run RunOf(Session& session, const std::string& run) {
-  v1::GetRunRequest request;
-  request.set_run(run);
-  return session.Call(&Stub::GetRun, request).run();
 }
 
 template <class Request>
@@ -51,29 +45,28 @@ std::vector<std::string> OverridesOf(const Request& request) {
   return {request.overrides().begin(), request.overrides().end()};
 }
 
-dashboard::v1::PrintSpecResponse PrintSpec(Session& /*session*/,
+dashboard::v1::PrintSpecResponse PrintSpec(Client& /*client*/,
                                            const dashboard::v1::PrintSpecRequest& request) {
   dashboard::v1::PrintSpecResponse response;
   response.set_yaml(SpecToYaml(request.spec()));
   return response;
 }
 
-dashboard::v1::ForkResponse Fork(Session& session, const dashboard::v1::ForkRequest& request) {
+dashboard::v1::ForkResponse Fork(Client& client, const dashboard::v1::ForkRequest& request) {
   v1::ForkRunRequest fork = request.fork();
-  *fork.mutable_spec() = ForkSpec(RunOf(session, fork.run()), OverridesOf(request));
+  *fork.mutable_spec() = ForkSpec(client.Get(fork.run()), OverridesOf(request));
   dashboard::v1::ForkResponse response;
-  response.set_id(session.Call(&Stub::ForkRun, fork).run().id());
+  response.set_id(client.Fork(std::move(fork)).id());
   return response;
 }
 
-dashboard::v1::ResumeResponse Resume(Session& session,
-                                     const dashboard::v1::ResumeRequest& request) {
+dashboard::v1::ResumeResponse Resume(Client& client, const dashboard::v1::ResumeRequest& request) {
   v1::ResumeRunRequest resume = request.resume();
   if (!request.overrides().empty()) {
-    *resume.mutable_spec() = RunOf(session, resume.run()).spec();
+    *resume.mutable_spec() = client.Get(resume.run()).spec();
     ApplyOverrides(*resume.mutable_spec(), OverridesOf(request));
   }
-  session.Call(&Stub::ResumeRun, resume);
+  client.Resume(resume);
   return {};
 }
 
@@ -108,17 +101,15 @@ std::map<std::string, Call> ExposedCalls() {
 }  // namespace
 
 void AddCalls(httplib::Server& server, const ClientOptions& options) {
-  server.Post("/api/:service/:method",
-              [options, calls = ExposedCalls()](const httplib::Request& request,
-                                                httplib::Response& response) {
-                const auto call = calls.find(std::string(absl::StripPrefix(request.path, "/api/")));
-                if (call == calls.end())
-                  throw Error(Code::kNotFound, "the dashboard offers no such call");
-                // A session serves one thread, and a new one finds a server that has been
-                // restarted.
-                Session session(options);
-                call->second(session, request, response);
-              });
+  const auto route = [options, calls = ExposedCalls()](const httplib::Request& request,
+                                                       httplib::Response& response) {
+    const auto call = calls.find(std::string(absl::StripPrefix(request.path, "/api/")));
+    if (call == calls.end()) throw Error(Code::kNotFound, "the dashboard offers no such call");
+    // A client serves one thread, and a new one finds a server that has been restarted.
+    Client client(options);
+    call->second(client, request, response);
+  };
+  server.Post("/api/:service/:method", route);
 }
 
 }  // namespace reprise

@@ -6,17 +6,10 @@
 #include <algorithm>
 
 #include "common/rpc/protocol.h"
+#include "common/rpc/security.h"
 
 namespace reprise {
 namespace {
-
-// Takes as long wherever the first difference is.
-bool IsSecret(std::string_view given, std::string_view secret) {
-  if (given.size() != secret.size()) return false;
-  int difference = 0;
-  for (size_t i = 0; i < secret.size(); ++i) difference |= given[i] ^ secret[i];
-  return difference == 0;
-}
 
 struct Host {
   std::string name;
@@ -63,7 +56,7 @@ void Guard::CheckSource(const httplib::Request& request) {
 }
 
 bool Guard::BearsToken(const httplib::Request& request) const {
-  return IsSecret(request.get_header_value(kAuthorizationKey), kBearer + token_);
+  return IsSameSecret(request.get_header_value(kAuthorizationKey), kBearer + token_);
 }
 
 void Guard::CheckToken(const httplib::Request& request) const {
@@ -77,13 +70,14 @@ void Guard::CheckToken(const httplib::Request& request) const {
 bool Guard::AdmitToPage(const httplib::Request& request, httplib::Response& response) const {
   // Named by port, so that two dashboards do not replace each other's.
   const std::string cookie = fmt::format("reprise{}={}", HostOf(request).port, page_pass_);
-  if (IsSecret(request.get_param_value("token"), token_)) {
+  if (IsSameSecret(request.get_param_value("token"), token_)) {
     response.set_header("Set-Cookie", cookie + "; Path=/; Max-Age=2592000; HttpOnly; SameSite=Lax");
     return true;
   }
   const std::vector<std::string> cookies = absl::StrSplit(request.get_header_value("Cookie"), "; ");
-  return BearsToken(request) ||
-         std::ranges::any_of(cookies, [&](const auto& given) { return IsSecret(given, cookie); });
+  return BearsToken(request) || std::ranges::any_of(cookies, [&](const auto& given) {
+           return IsSameSecret(given, cookie);
+         });
 }
 
 }  // namespace reprise

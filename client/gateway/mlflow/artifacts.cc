@@ -98,22 +98,20 @@ void DownloadArtifact(Client& client, std::string_view location, httplib::Respon
   response.set_header("Content-Disposition", "attachment");
   response.set_header("Content-Security-Policy", "sandbox");
   if (size == part.data().size()) return response.set_content(part.data(), kBytes);
-  response.set_content_provider(size, kBytes,
-                                [&client, request, part = std::move(part)](
-                                    size_t offset, size_t length, httplib::DataSink& sink) mutable {
-                                  try {
-                                    if (std::cmp_not_equal(offset, request.offset())) {
-                                      request.set_offset(static_cast<int64_t>(offset));
-                                      part = client.ReadFilePart(request);
-                                    }
-                                  } catch (const Error&) {
-                                    // The status has gone out, so the reply can only fall short of
-                                    // its length.
-                                    return false;
-                                  }
-                                  return sink.write(part.data().data(),
-                                                    std::min(length, part.data().size()));
-                                });
+  auto provide = [&client, request, part = std::move(part)](size_t offset, size_t length,
+                                                            httplib::DataSink& sink) mutable {
+    try {
+      if (std::cmp_not_equal(offset, request.offset())) {
+        request.set_offset(static_cast<int64_t>(offset));
+        part = client.ReadFilePart(request);
+      }
+    } catch (const Error&) {
+      // The status has gone out, so the reply can only fall short of its length.
+      return false;
+    }
+    return sink.write(part.data().data(), std::min(length, part.data().size()));
+  };
+  response.set_content_provider(size, kBytes, std::move(provide));
 }
 
 void DeleteArtifacts(Client& client, std::string_view location) {

@@ -1,5 +1,6 @@
 #include "client/gateway/mlflow/calls.h"
 #include "client/gateway/mlflow/listing.h"
+#include "client/gateway/mlflow/paging.h"
 #include "client/gateway/mlflow/terms.h"
 #include "core/base/error.h"
 #include "core/base/text.h"

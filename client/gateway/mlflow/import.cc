@@ -50,7 +50,8 @@ class Importer {
   bool Run() {
     std::vector<Json> experiments;
     source_.ReadPages("experiments/search",
-                      {{"max_results", kPageSize}, {"view_type", "ACTIVE_ONLY"}}, [&](Json& page) {
+                      {{"max_results", kPageSize}, {"view_type", "ACTIVE_ONLY"}},
+                      [&](const Json& page) {
                         for (const Json& experiment : List(page, "experiments"))
                           experiments.push_back(experiment);
                       });
@@ -107,7 +108,7 @@ class Importer {
                          {"order_by", Json::array({"attributes.start_time ASC"})},
                          {"max_results", kPageSize}};
     int64_t runs = 0;
-    source_.ReadPages("runs/search", search, [&](Json& page) {
+    source_.ReadPages("runs/search", search, [&](const Json& page) {
       for (const Json& run : List(page, "runs")) {
         Guarded("run " + Quoted(Text(Member(run, "info"), "run_id")), [&] { CopyRun(run, ours); });
         ++runs;
@@ -170,7 +171,7 @@ class Importer {
                    const std::string& run) {
     const Json request = {
         {"run_id", source_id}, {"metric_key", metric}, {"max_results", kPointsACall}};
-    source_.ReadPages("metrics/get-history", request, [&](Json& page) {
+    source_.ReadPages("metrics/get-history", request, [&](const Json& page) {
       for (std::span<const Json> rest = List(page, "metrics"); !rest.empty();) {
         const std::span<const Json> some = rest.first(std::min(rest.size(), kPointsACall));
         rest = rest.subspan(some.size());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "client/gateway/mlflow/paging.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 

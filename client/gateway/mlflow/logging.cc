@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "client/gateway/mlflow/calls.h"
+#include "client/gateway/mlflow/paging.h"
 #include "client/gateway/mlflow/terms.h"
 #include "core/base/error.h"
 #include "core/base/text.h"

@@ -9,7 +9,6 @@
 
 #include "client/gateway/mlflow/artifacts.h"
 #include "client/gateway/mlflow/calls.h"
-#include "client/gateway/mlflow/terms.h"
 #include "core/base/text.h"
 
 namespace reprise::mlflow {

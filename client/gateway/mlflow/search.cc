@@ -8,6 +8,7 @@
 
 #include "client/gateway/mlflow/calls.h"
 #include "client/gateway/mlflow/filter.h"
+#include "client/gateway/mlflow/paging.h"
 #include "client/gateway/mlflow/terms.h"
 #include "common/text/run_state.h"
 #include "core/base/error.h"

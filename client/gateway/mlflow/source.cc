@@ -69,9 +69,10 @@ Source::Source(const std::string& url, const std::string& own_token) {
     http_->enable_server_certificate_verification(false);
 }
 
-void Source::ReadPages(const std::string& call, Json request, absl::FunctionRef<void(Json&)> take) {
+void Source::ReadPages(const std::string& call, Json request,
+                       absl::FunctionRef<void(const Json&)> take) {
   do {
-    Json page = Read(call, request);
+    const Json page = Read(call, request);
     request["page_token"] = Text(page, "next_page_token");
     take(page);
   } while (!Text(request, "page_token").empty());

@@ -20,7 +20,7 @@ class Source {
 
   // Passes each page of a reply. `search` calls are POSTs, and the others GETs. Throws kUnavailable
   // where the server cannot be read, and kInvalidArgument where it refuses this one request.
-  void ReadPages(const std::string& call, Json request, absl::FunctionRef<void(Json&)> take);
+  void ReadPages(const std::string& call, Json request, absl::FunctionRef<void(const Json&)> take);
 
  private:
   Json Read(const std::string& call, const Json& request);

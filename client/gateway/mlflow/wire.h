@@ -42,13 +42,4 @@ Json PairsJson(const TextMap& pairs);
 // An id in the form that this server gives out. Throws kNotFound, as no `what` has any other.
 int64_t ParseId(const char* what, std::string_view text);
 
-// The request's `max_results`, or `usual`.
-int64_t MaxResults(const Json& request, int64_t usual, int64_t most);
-// A `page_token` that is a number, or 0.
-int64_t NumericPageToken(const Json& request);
-// Closes a reply that is written up to the last item of its list. An empty token is left out.
-std::string EndPage(std::string reply, const std::string& next_page_token);
-// Whether a view type asks for the deleted or for the others. Nothing for both.
-std::optional<bool> WantsDeleted(const Json& request, const char* name);
-
 }  // namespace reprise::mlflow
