@@ -1,26 +1,10 @@
 import { Link } from "wouter";
-import { useRuns } from "../api/runs.ts";
 import { Swatch } from "../parts/badges.tsx";
 import { Empty } from "../parts/notices.tsx";
 import { runPath, useAddress } from "../shell/address.ts";
-import { byInterest } from "../text/metrics.ts";
 import { Chart } from "./Chart.tsx";
+import { metricsOf, PALETTE, useColoredRuns } from "./colored.ts";
 import { Controls } from "./Controls.tsx";
-import type { ColoredRun } from "./curves.ts";
-import { PALETTE } from "./scale.ts";
-
-/** A run's colour among these, or none if there are too many before it to tell apart. */
-export const colorAmong = (ids: string[], id: bigint) => PALETTE[ids.indexOf(String(id))];
-
-export function useColoredRuns(ids: string[]): ColoredRun[] {
-  return useRuns(ids.slice(0, PALETTE.length)).map((run) => ({
-    run,
-    color: colorAmong(ids, run.id) ?? "",
-  }));
-}
-
-export const metricsOf = (runs: ColoredRun[]) =>
-  byInterest(runs.flatMap(({ run }) => Object.keys(run.metrics)));
 
 /** A chart of every metric of these runs. */
 export function Overlay({ ids }: { ids: string[] }) {

@@ -1,13 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { cache, POLL, server } from "../api/client.ts";
 import { isLive, revisionOf } from "../api/runs.ts";
-import type { Run } from "../api/types.ts";
+import type { ColoredRun } from "./colored.ts";
 import type { Range } from "./scale.ts";
-
-export interface ColoredRun {
-  run: Run;
-  color: string;
-}
 
 /** Reads past both ends of a zoom, so that the lines reach the chart's edges. */
 function requestFor(zoom: Range | undefined, width: number) {

@@ -1,18 +1,5 @@
 export type Range = [low: number, high: number];
 
-export const PALETTE = [
-  "#5b6cf0",
-  "#ee7c2b",
-  "#17a68b",
-  "#dc4f9b",
-  "#2aa7de",
-  "#c7a214",
-  "#9b62e0",
-  "#6fae2f",
-  "#b5714f",
-  "#7d8aa0",
-];
-
 /** The least and the greatest. Infinite where there are no values. */
 export const extentOf = (values: number[]) =>
   values.reduce<Range>(

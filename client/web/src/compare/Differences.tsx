@@ -1,6 +1,6 @@
 import { Link } from "wouter";
 import type { CompareRunsResponse } from "../api/types.ts";
-import { colorAmong } from "../charts/Overlay.tsx";
+import { colorAmong } from "../charts/colored.ts";
 import { State, Swatch } from "../parts/badges.tsx";
 import { runPath, useAddress } from "../shell/address.ts";
 import { formatCell } from "../text/format.ts";

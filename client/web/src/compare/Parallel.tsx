@@ -6,6 +6,7 @@ import { Swatch } from "../parts/badges.tsx";
 import { useBox } from "../parts/hooks.ts";
 import { KeyPicker } from "../parts/KeyPicker.tsx";
 import { Empty } from "../parts/notices.tsx";
+import { Sheet } from "../parts/Sheet.tsx";
 import { runPath, selecting, useAddress } from "../shell/address.ts";
 import { formatCell, plural } from "../text/format.ts";
 import { axisOf, NOWHERE } from "./axis.ts";
@@ -118,31 +119,19 @@ export function Parallel({ comparison }: { comparison: CompareRunsResponse }) {
           </svg>
         )}
       </div>
-      <div className="card sheet">
-        <table>
-          <thead>
-            <tr>
-              <th>Run</th>
-              {axes.map(({ name }) => (
-                <th key={name}>{name}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {kept.map(({ id, i, color }) => (
-              <tr key={id} {...pointing(id)}>
-                <td className="clipped">
-                  <Swatch color={color} /> <Link href={runPath(id)}>{names[i]}</Link>{" "}
-                  <span className="muted">#{id}</span>
-                </td>
-                {columns.map(({ key, cells }) => (
-                  <td key={key.name}>{formatCell(key, cells[i])}</td>
-                ))}
-              </tr>
+      <Sheet columns={["Run", ...axes.map(({ name }) => name)]}>
+        {kept.map(({ id, i, color }) => (
+          <tr key={id} {...pointing(id)}>
+            <td className="clipped">
+              <Swatch color={color} /> <Link href={runPath(id)}>{names[i]}</Link>{" "}
+              <span className="muted">#{id}</span>
+            </td>
+            {columns.map(({ key, cells }) => (
+              <td key={key.name}>{formatCell(key, cells[i])}</td>
             ))}
-          </tbody>
-        </table>
-      </div>
+          </tr>
+        ))}
+      </Sheet>
     </>
   );
 }

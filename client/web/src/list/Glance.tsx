@@ -1,5 +1,5 @@
 import { Chart } from "../charts/Chart.tsx";
-import { metricsOf, useColoredRuns } from "../charts/Overlay.tsx";
+import { metricsOf, useColoredRuns } from "../charts/colored.ts";
 import { headline } from "../text/metrics.ts";
 
 /** Three charts above the table, of the metrics in its columns where these runs have them. */

@@ -3,7 +3,7 @@ import { useRef } from "react";
 import { Link } from "wouter";
 import { MOST_COMPARED } from "../api/runs.ts";
 import { type Cell, type Key, Key_Kind, Key_Unit, type Row } from "../api/types.ts";
-import { colorAmong } from "../charts/Overlay.tsx";
+import { colorAmong } from "../charts/colored.ts";
 import { State, Swatch, Tags } from "../parts/badges.tsx";
 import { runPath, toggled } from "../shell/address.ts";
 import { formatCell } from "../text/format.ts";

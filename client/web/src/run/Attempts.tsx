@@ -1,5 +1,6 @@
 import type { Run } from "../api/types.ts";
 import { Empty } from "../parts/notices.tsx";
+import { Sheet } from "../parts/Sheet.tsx";
 import { formatCount, formatTime } from "../text/format.ts";
 
 export function Attempts({ run }: { run: Run }) {
@@ -12,34 +13,23 @@ export function Attempts({ run }: { run: Run }) {
           from a run that never stopped.
         </p>
       )}
-      <div className="card sheet">
-        <table>
-          <thead>
-            <tr>
-              {["Attempt", "Started", "Steps", "Outcome", "Host", "Platform"].map((name) => (
-                <th key={name}>{name}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {run.attempts.toReversed().map(({ number, plan, ...attempt }) => (
-              <tr key={number}>
-                <td>{number}</td>
-                <td>{formatTime(attempt.startTimeMs)}</td>
-                <td>
-                  {plan &&
-                    [plan.startStep, attempt.endTimeMs ? attempt.endStep : run.step]
-                      .map(formatCount)
-                      .join(" to ")}
-                </td>
-                <td className="wrapped">{attempt.outcome}</td>
-                <td>{attempt.host}</td>
-                <td className="wrapped muted">{plan?.platform}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <Sheet columns={["Attempt", "Started", "Steps", "Outcome", "Host", "Platform"]}>
+        {run.attempts.toReversed().map(({ number, plan, ...attempt }) => (
+          <tr key={number}>
+            <td>{number}</td>
+            <td>{formatTime(attempt.startTimeMs)}</td>
+            <td>
+              {plan &&
+                [plan.startStep, attempt.endTimeMs ? attempt.endStep : run.step]
+                  .map(formatCount)
+                  .join(" to ")}
+            </td>
+            <td className="wrapped">{attempt.outcome}</td>
+            <td>{attempt.host}</td>
+            <td className="wrapped muted">{plan?.platform}</td>
+          </tr>
+        ))}
+      </Sheet>
     </>
   );
 }

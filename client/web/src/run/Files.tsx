@@ -3,6 +3,7 @@ import { Fragment, useState } from "react";
 import { allPages, fetchFile, POLL, server } from "../api/client.ts";
 import type { Run } from "../api/types.ts";
 import { Empty, Pending, Problem } from "../parts/notices.tsx";
+import { Sheet } from "../parts/Sheet.tsx";
 import { useAddress } from "../shell/address.ts";
 import { formatBytes, formatCount, formatTime } from "../text/format.ts";
 
@@ -56,34 +57,23 @@ export function Files({ run }: { run: Run }) {
           ))}
         </p>
       )}
-      <div className="card sheet">
-        <table>
-          <thead>
-            <tr>
-              {["Name", "Size", "Stored", ""].map((name) => (
-                <th key={name}>{name}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {files.slice(0, rows).map((file) => (
-              <tr key={file.path}>
-                <td className="wrapped">{nameOf(file.path) + (file.folder ? "/" : "")}</td>
-                <td>{!file.folder && formatBytes(file.size)}</td>
-                <td>{!file.folder && formatTime(file.createTimeMs)}</td>
-                <td className="end">
-                  <button
-                    className="quiet"
-                    onClick={() => (file.folder ? open(file.path) : save.mutate(file.path))}
-                  >
-                    {file.folder ? "Open" : "Download"}
-                  </button>
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <Sheet columns={["Name", "Size", "Stored", ""]}>
+        {files.slice(0, rows).map((file) => (
+          <tr key={file.path}>
+            <td className="wrapped">{nameOf(file.path) + (file.folder ? "/" : "")}</td>
+            <td>{!file.folder && formatBytes(file.size)}</td>
+            <td>{!file.folder && formatTime(file.createTimeMs)}</td>
+            <td className="end">
+              <button
+                className="quiet"
+                onClick={() => (file.folder ? open(file.path) : save.mutate(file.path))}
+              >
+                {file.folder ? "Open" : "Download"}
+              </button>
+            </td>
+          </tr>
+        ))}
+      </Sheet>
       {files.length > rows && (
         <button onClick={() => setRows(rows + ROWS_AT_ONCE)}>
           Show more of {formatCount(files.length)}

@@ -1,27 +1,8 @@
-import type { ReactNode } from "react";
 import { stateOf } from "../api/runs.ts";
 import { type Run, RunState } from "../api/types.ts";
+import { Figure } from "../parts/Figure.tsx";
 import { formatCount, formatDuration, formatNumber } from "../text/format.ts";
 import { headline } from "../text/metrics.ts";
-
-export function Figure({
-  name,
-  note,
-  children,
-}: {
-  name: string;
-  note?: string;
-  children: ReactNode;
-}) {
-  return (
-    <div>
-      <dt className="clipped">{name}</dt>
-      <dd>
-        {children} <small>{note}</small>
-      </dd>
-    </div>
-  );
-}
 
 const secondsBetween = (start: bigint, end: bigint) =>
   Math.max(0, Number(end || Date.now()) - Number(start)) / 1000;

@@ -4,6 +4,7 @@ import { revisionOf } from "../api/runs.ts";
 import type { Run, SnapshotInfo } from "../api/types.ts";
 import { Tags } from "../parts/badges.tsx";
 import { Empty, Pending, Problem } from "../parts/notices.tsx";
+import { Sheet } from "../parts/Sheet.tsx";
 import { formatBytes, formatCount, formatNumber, formatTime } from "../text/format.ts";
 import { headline } from "../text/metrics.ts";
 
@@ -46,45 +47,34 @@ export function Snapshots({ run }: { run: Run }) {
   return (
     <>
       <Problem error={pin.error} />
-      <div className="card sheet">
-        <table>
-          <thead>
-            <tr>
-              {["Step", "Epoch", ...metrics, "Size", "Stored", "", ""].map((name, i) => (
-                <th key={i}>{name}</th>
+      <Sheet columns={["Step", "Epoch", ...metrics, "Size", "Stored", "", ""]}>
+        {snapshots.map((snapshot) => {
+          const { step = 0n, epoch = 0n, metrics: values = {} } = snapshot.summary ?? {};
+          return (
+            <tr key={snapshot.id}>
+              <td>{formatCount(step)}</td>
+              <td>{formatCount(epoch)}</td>
+              {metrics.map((name) => (
+                <td key={name}>{values[name] !== undefined && formatNumber(values[name])}</td>
               ))}
+              <td>{formatBytes(snapshot.size)}</td>
+              <td>{formatTime(snapshot.createTimeMs)}</td>
+              <td>
+                <Tags tags={ROLES.filter((role) => snapshot[role])} />
+              </td>
+              <td className="end">
+                <button
+                  className="quiet"
+                  title="A pinned snapshot is never pruned"
+                  onClick={() => pin.mutate(snapshot)}
+                >
+                  {snapshot.pinned ? "Unpin" : "Pin"}
+                </button>
+              </td>
             </tr>
-          </thead>
-          <tbody>
-            {snapshots.map((snapshot) => {
-              const { step = 0n, epoch = 0n, metrics: values = {} } = snapshot.summary ?? {};
-              return (
-                <tr key={snapshot.id}>
-                  <td>{formatCount(step)}</td>
-                  <td>{formatCount(epoch)}</td>
-                  {metrics.map((name) => (
-                    <td key={name}>{values[name] !== undefined && formatNumber(values[name])}</td>
-                  ))}
-                  <td>{formatBytes(snapshot.size)}</td>
-                  <td>{formatTime(snapshot.createTimeMs)}</td>
-                  <td>
-                    <Tags tags={ROLES.filter((role) => snapshot[role])} />
-                  </td>
-                  <td className="end">
-                    <button
-                      className="quiet"
-                      title="A pinned snapshot is never pruned"
-                      onClick={() => pin.mutate(snapshot)}
-                    >
-                      {snapshot.pinned ? "Unpin" : "Pin"}
-                    </button>
-                  </td>
-                </tr>
-              );
-            })}
-          </tbody>
-        </table>
-      </div>
+          );
+        })}
+      </Sheet>
     </>
   );
 }

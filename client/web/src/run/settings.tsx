@@ -3,6 +3,7 @@ import { gateway } from "../api/client.ts";
 import { revisionOf } from "../api/runs.ts";
 import type { Run } from "../api/types.ts";
 import { Empty, Pending } from "../parts/notices.tsx";
+import { Sheet } from "../parts/Sheet.tsx";
 
 export function Spec({ run }: { run: Run }) {
   const { data, error } = useQuery({
@@ -28,17 +29,13 @@ export function Pairs({ pairs, none = "" }: { pairs: Record<string, string>; non
   const names = Object.keys(pairs).sort();
   if (names.length === 0) return <Empty title={none} />;
   return (
-    <div className="card sheet">
-      <table>
-        <tbody>
-          {names.map((name) => (
-            <tr key={name}>
-              <th scope="row">{name}</th>
-              <td className="wrapped">{pairs[name]}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
+    <Sheet>
+      {names.map((name) => (
+        <tr key={name}>
+          <th scope="row">{name}</th>
+          <td className="wrapped">{pairs[name]}</td>
+        </tr>
+      ))}
+    </Sheet>
   );
 }

@@ -6,6 +6,7 @@ import { useSteady } from "../api/steady.ts";
 import type { Sweep } from "../api/types.ts";
 import { State } from "../parts/badges.tsx";
 import { Empty, Pending } from "../parts/notices.tsx";
+import { Sheet } from "../parts/Sheet.tsx";
 import { runPath, sweepPath, useAddress } from "../shell/address.ts";
 import { formatNumber, formatTime } from "../text/format.ts";
 import { describeCounts } from "./text.ts";
@@ -52,22 +53,11 @@ export function SweepList() {
           </pre>
         </Empty>
       ) : (
-        <div className="card sheet">
-          <table>
-            <thead>
-              <tr>
-                {["Sweep", "State", "Varies", "Trials", "Best", "Created"].map((name) => (
-                  <th key={name}>{name}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {data.sweeps.map((sweep) => (
-                <Line key={sweep.id} sweep={sweep} />
-              ))}
-            </tbody>
-          </table>
-        </div>
+        <Sheet columns={["Sweep", "State", "Varies", "Trials", "Best", "Created"]}>
+          {data.sweeps.map((sweep) => (
+            <Line key={sweep.id} sweep={sweep} />
+          ))}
+        </Sheet>
       )}
       {data.nextPageToken && (
         <Link href={`/sweeps?before=${data.nextPageToken}`}>Older sweeps</Link>
