@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "client/api/drawn_curve.h"
 #include "client/commands/command.h"
 #include "client/output/chart/chart.h"
 #include "client/output/file.h"
@@ -67,10 +68,7 @@ class PlotCommand : public Command {
     if (metrics_.empty()) metrics_ = UsualMetrics(runs);
     for (const std::string& metric : metrics_) AddCurves(runs, metric);
     if (json_) {
-      JsonArrayPrinter array;
-      for (const Curve& curve : chart_.curves)
-        array.Add(ToJson(curve.run_id, curve.metric, curve.buckets));
-      array.Finish();
+      PrintJsonArray(chart_.curves);
     } else if (file_.empty()) {
       const TerminalSize size = SizeOf(STDOUT_FILENO);
       fmt::print("{}", DrawAsText(chart_, size.columns, size.rows, TakesEscapes(STDOUT_FILENO)));
@@ -95,7 +93,8 @@ class PlotCommand : public Command {
         continue;
       }
       request.set_run(std::to_string(run.id()));
-      chart_.curves.push_back({run.id(), run.name(), metric, client().ReadCurve(request)});
+      auto [buckets, numbered] = ReadDrawnCurve(client(), request);
+      chart_.curves.push_back({run.id(), run.name(), metric, std::move(buckets), numbered});
     }
   }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 
+#include "client/api/drawn_curve.h"
 #include "client/api/fork_spec.h"
 #include "client/api/session.h"
 #include "client/gateway/json.h"
@@ -70,6 +71,15 @@ dashboard::v1::ResumeResponse Resume(Client& client, const dashboard::v1::Resume
   return {};
 }
 
+// ReadCurve, as charts show it. A header tells the page where the steps are only numbers.
+void AnswerWithCurve(Client& client, const httplib::Request& http, httplib::Response& reply) {
+  v1::ReadCurveRequest request;
+  ReadJson(http, request);
+  const DrawnCurve curve = ReadDrawnCurve(client, request);
+  if (curve.numbered) reply.set_header("Reprise-Numbered", "true");
+  WriteJson(curve.buckets, reply);
+}
+
 // No other call can be reached over HTTP.
 std::map<std::string, Call> ExposedCalls() {
   const std::string api = "reprise.v1.RepriseService/";
@@ -79,7 +89,7 @@ std::map<std::string, Call> ExposedCalls() {
           {api + "ListKeys", Relay(&Stub::ListKeys)},
           {api + "CompareRuns", Relay(&Stub::CompareRuns)},
           {api + "GetRun", Relay(&Stub::GetRun)},
-          {api + "ReadCurve", Relay(&Stub::ReadCurve)},
+          {api + "ReadCurve", AnswerWithCurve},
           {api + "ListEvents", Relay(&Stub::ListEvents)},
           {api + "ListSnapshots", Relay(&Stub::ListSnapshots)},
           {api + "ListFiles", Relay(&Stub::ListFiles)},

@@ -290,18 +290,20 @@ std::string ToJson(const google::protobuf::RepeatedPtrField<v1::Key>& columns, c
   return Dump(json);
 }
 
-std::string ToJson(int64_t run_id, const std::string& metric, const v1::ReadCurveResponse& curve) {
-  Json buckets = Json::array();
-  for (int i = 0; i < curve.counts_size(); ++i) {
-    buckets.push_back({{"first_step", curve.first_steps(i)},
-                       {"last_step", curve.last_steps(i)},
-                       {"count", curve.counts(i)},
-                       {"non_finite", curve.non_finite(i)},
-                       {"min", Number(curve.min(i))},
-                       {"max", Number(curve.max(i))},
-                       {"mean", Number(curve.mean(i))}});
+std::string ToJson(const Curve& curve) {
+  const v1::ReadCurveResponse& buckets = curve.buckets;
+  Json json = {{"id", curve.run_id}, {"name", curve.metric}, {"buckets", Json::array()}};
+  if (curve.numbered) json["numbered"] = true;
+  for (int i = 0; i < buckets.counts_size(); ++i) {
+    json["buckets"].push_back({{"first_step", buckets.first_steps(i)},
+                               {"last_step", buckets.last_steps(i)},
+                               {"count", buckets.counts(i)},
+                               {"non_finite", buckets.non_finite(i)},
+                               {"min", Number(buckets.min(i))},
+                               {"max", Number(buckets.max(i))},
+                               {"mean", Number(buckets.mean(i))}});
   }
-  return Dump({{"id", run_id}, {"name", metric}, {"buckets", buckets}});
+  return Dump(json);
 }
 
 std::string JsonString(std::string_view text) { return Dump(text); }

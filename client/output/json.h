@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "client/output/chart/chart.h"
 #include "reprise/v1/results.pb.h"
 #include "reprise/v1/service.pb.h"
 
@@ -27,7 +28,7 @@ std::string ToJson(const v1::Evaluation& evaluation);
 std::string ToJson(const v1::DryRunReport& report);
 // An object with `id` and a member for each column, which is null where the run has no value.
 std::string ToJson(const google::protobuf::RepeatedPtrField<v1::Key>& columns, const v1::Row& row);
-std::string ToJson(int64_t run_id, const std::string& metric, const v1::ReadCurveResponse& curve);
+std::string ToJson(const Curve& curve);
 
 std::string JsonString(std::string_view text);
 std::string JsonNumber(double value);

@@ -117,6 +117,34 @@ class Gateway(WithReprise):
             token = page.get("next_page_token")
         self.assertEqual(points, [(step, "Infinity") for step in range(2500)])
 
+    def test_a_metric_without_steps_is_plotted_in_the_order_of_logging(self):
+        run = self.client.create_run("0").info.run_id
+        losses = [float(i) for i in range(2500)]
+        losses[1200], losses[1201] = 1e6, math.nan
+        points = [Metric("loss", loss, 1000 + i, 0) for i, loss in enumerate(losses)]
+        points += [Metric("late", 1, time, step) for time, step in enumerate((0, 0, 9), 1)]
+        points.append(Metric("once", 1, 1, 0))
+        self.client.log_batch(run, points)
+        self.assertEqual({p.step for p in self.client.get_metric_history(run, "loss")}, {0})
+
+        def plotted(metric, *options):
+            [curve] = json.loads(self.reprise("plot", run, "-m", metric, "--json", *options))
+            return "numbered" in curve, [tuple(bucket.values()) for bucket in curve["buckets"]]
+
+        numbered, buckets = plotted("loss")
+        self.assertTrue(numbered)
+        self.assertEqual(buckets[0], (0, 2, 3, 0, 0, 2, 1))
+        self.assertEqual(buckets[400], (1200, 1202, 3, 1, 1202, 1e6, 500601))
+        self.assertEqual(buckets[833:], [(2499, 2499, 1, 0, 2499, 2499, 2499)])
+        self.assertEqual(
+            plotted("loss", "--min-step", 1201, "--max-step", 1202),
+            (True, [(1201, 1201, 1, 1, "NaN", "NaN", "NaN"), (1202, 1202, 1, 0, 1202, 1202, 1202)]),
+        )
+        self.assertEqual(plotted("loss", "--min-step", 2500), (True, []))
+        self.assertEqual(plotted("late", "--max-step", 5), (False, [(0, 0, 2, 0, 1, 1, 1)]))
+        self.assertEqual(plotted("once"), (False, [(0, 0, 1, 0, 1, 1, 1)]))
+        self.assertIn("in the order of logging", self.reprise("plot", run))
+
     def test_pages_follow_an_order_through_ties_and_gaps(self):
         draw, runs = random.Random(1), []
         for _ in range(120):

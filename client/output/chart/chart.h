@@ -13,6 +13,7 @@ struct Curve {
   std::string run_name;
   std::string metric;
   v1::ReadCurveResponse buckets;
+  bool numbered = false;  // It has no steps, and goes by the order of logging.
 };
 
 // Curves on one pair of axes. Each is a line through its buckets' means, over a band from their

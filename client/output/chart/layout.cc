@@ -118,6 +118,7 @@ std::string LabelOf(const Curve& curve, bool with_metric, bool log_scale) {
   std::string label =
       fmt::format("{} {}", curve.run_id, Shortened(Printable(curve.run_name), kLongestName));
   if (with_metric) label += "  " + Shortened(Printable(curve.metric), kLongestName);
+  if (curve.numbered) label += "  (in the order of logging)";
   if (const int64_t count = std::reduce(buckets.non_finite().begin(), buckets.non_finite().end());
       count > 0) {
     label += fmt::format("  (× {} not finite)", FormatCount(count));

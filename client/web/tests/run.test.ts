@@ -115,6 +115,23 @@ test("one spike and one NaN among a million points show at every zoom", async (s
   await showsBoth(1e6);
 });
 
+test("a metric without steps is drawn in the order of logging", async ({ sandbox, page }) => {
+  const values = [5, 4, 3, 2, 1];
+  const points = {
+    names: ["loss"],
+    nameIndexes: values.map(() => 0),
+    steps: values.map(() => 0n),
+    values,
+  };
+  await sandbox.api.openRun({ log: { points, unordered: true } });
+  await page.goto("/runs/1");
+  const chart = page.getByRole("figure");
+  await sees(chart, "in the order of logging");
+  assert.deepEqual(await extentOf(chart), { from: 0, to: 4, low: 1, high: 5 });
+  await page.goto("/runs/1?steps=2_3");
+  assert.deepEqual(await extentOf(chart), { from: 2, to: 3, low: 2, high: 3 });
+});
+
 test("a language model's samples are shown as text", async ({ sandbox, page }) => {
   const text = join(sandbox.home, "text.txt");
   writeFileSync(text, "<b>to be</b>, or not to be\n".repeat(200));

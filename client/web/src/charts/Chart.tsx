@@ -48,6 +48,7 @@ export function Chart(props: { metric: string; runs: ColoredRun[]; children?: Re
         <h3 className="clipped">{metric}</h3>
         {nonFinite > 0 && <small className="bad">✕ {formatCount(nonFinite)} NaN or infinite</small>}
         {offScale && <small>values ≤ 0 left out</small>}
+        {data?.some(({ numbered }) => numbered) && <small>in the order of logging</small>}
         {resumed && <small className="resumed">resumed</small>}
         {props.children}
       </figcaption>

@@ -16,6 +16,14 @@ function requestFor(zoom: Range | undefined, width: number) {
   };
 }
 
+/** The gateway numbers the points of a metric that was logged without steps, and says so. */
+async function readCurve(request: Parameters<typeof server.readCurve>[0]) {
+  let numbered = false;
+  const onHeader = (header: Headers) => (numbered = header.has("Reprise-Numbered"));
+  const curve = await server.readCurve(request, { onHeader });
+  return { curve, numbered };
+}
+
 /** A metric of several runs, at about a bucket a pixel. Only live runs are read again. */
 export function useCurves(
   runs: ColoredRun[],
@@ -28,11 +36,11 @@ export function useCurves(
   const read = async ({ run, color }: ColoredRun) => ({
     name: `${run.name} #${run.id}`,
     color,
-    curve: await cache.query({
+    ...(await cache.query({
       queryKey: ["curve", revisionOf(run), ...part],
-      queryFn: () => server.readCurve({ run: String(run.id), metric, ...request }),
+      queryFn: () => readCurve({ run: String(run.id), metric, ...request }),
       staleTime: isLive(run) ? 0 : Infinity,
-    }),
+    })),
   });
   return useQuery({
     queryKey: ["curves", runs.map(({ run, color }) => [revisionOf(run), run.name, color]), ...part],
