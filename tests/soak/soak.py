@@ -101,6 +101,7 @@ class Soak:
         self.counts["servers killed on a new store"] += 1
 
     def run(self, kills):
+        self.kill_migration()  # A short soak may draw none.
         while self.counts["kills"] < kills:
             runs = [run for run in self.load.tend() if run["state"] not in AT_REST]
             for _ in range(3 - len(runs)):
