@@ -5,16 +5,11 @@
 
 namespace reprise {
 
-// Parses JSON from a file that may be hostile, leaving out each member named `dropped`. Throws
-// nlohmann's errors, also for nesting so deep that walking it would overflow the stack.
-inline nlohmann::json ParseShallowJson(std::string_view text, std::string_view dropped = {}) {
-  using Json = nlohmann::json;
-  constexpr int kMaxDepth = 64;
-  return Json::parse(text, [&](int depth, Json::parse_event_t event, const Json& value) {
-    if (depth > kMaxDepth) throw Json::other_error::create(0, "it nests over 64 deep", nullptr);
-    return dropped.empty() || event != Json::parse_event_t::key ||
-           value.get_ref<const std::string&>() != dropped;
-  });
-}
+// How deep arrays and objects nest in the text. It need not be valid.
+int JsonDepth(std::string_view text);
+
+// Parses JSON from a file that may be hostile. Throws nlohmann's errors, also for nesting so deep
+// that walking it would overflow the stack.
+nlohmann::json ParseShallowJson(std::string_view text);
 
 }  // namespace reprise

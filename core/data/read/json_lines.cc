@@ -5,8 +5,8 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "core/base/json.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/data/read/arrow_status.h"
@@ -19,20 +19,6 @@ namespace {
 // Nested values are read by recursion.
 constexpr int kMaxJsonDepth = 32;
 constexpr int64_t kLinesForNames = 1000;
-
-int JsonDepth(std::string_view line) {
-  int depth = 0;
-  int deepest = 0;
-  bool in_text = false;
-  for (size_t i = 0; i < line.size(); ++i) {
-    const char c = line[i];
-    if (c == '\\') ++i;
-    if (c == '"') in_text = !in_text;
-    if (!in_text && (c == '[' || c == '{')) deepest = std::max(deepest, ++depth);
-    if (!in_text && (c == ']' || c == '}')) --depth;
-  }
-  return deepest;
-}
 
 // The type that a value shows, or null while it shows none, as `[null]` does.
 std::shared_ptr<arrow::DataType> TypeShownBy(const nlohmann::json& value) {

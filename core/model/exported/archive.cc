@@ -37,6 +37,13 @@ std::vector<int64_t> FixedSizes(const Json& sizes) {
   return values;
 }
 
+// The metadata holds stack traces, with the paths of the machine that exported the model.
+void DropMetadata(Json& json) {
+  if (json.is_object()) json.erase("metadata");
+  if (!json.is_structured()) return;
+  for (Json& item : json) DropMetadata(item);
+}
+
 class ArchiveReader {
  public:
   explicit ArchiveReader(std::string_view bytes)
@@ -92,11 +99,12 @@ class ArchiveReader {
     return bytes;
   }
 
-  // The metadata holds stack traces, with the paths of the machine that exported it.
   Json ReadJson(const std::string& name) {
     const at::Tensor bytes = ReadBytes(name, kMaxJsonBytes);
-    return ParseShallowJson({static_cast<const char*>(bytes.const_data_ptr()), bytes.nbytes()},
-                            "metadata");
+    Json json =
+        ParseShallowJson({static_cast<const char*>(bytes.const_data_ptr()), bytes.nbytes()});
+    DropMetadata(json);
+    return json;
   }
 
   at::Tensor ReadTensor(const std::string& record, const Json& meta) {

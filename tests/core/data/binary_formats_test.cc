@@ -66,6 +66,21 @@ TEST(Arrays, EndInAnErrorOrATableWhateverByteIsChanged) {
   EXPECT_GT(refused, 300);
 }
 
+TEST(Safetensors, HoldManyTensorsButNoDeepHeader) {
+  std::vector<TensorView> tensors;
+  tensors.reserve(50'000);
+  for (int i = 0; i < 50'000; ++i) tensors.push_back({fmt::format("[{}", i), "U8", {1}, "\7"});
+  EXPECT_EQ(Read("a.safetensors", WriteSafetensors(tensors), {{{"[49999"}, CellType::kNumber}}),
+            "7\n");
+
+  const std::string header =
+      R"({"a": {"dtype": "U8", "shape": [0], "data_offsets": [0, 0], "b": )" +
+      std::string(70, '[') + std::string(70, ']') + "}}";
+  std::string file(8, '\0');
+  file[0] = static_cast<char>(header.size());
+  EXPECT_THAT([&] { ParseSafetensors(file + header); }, FailsWith("malformed"));
+}
+
 class ImageFiles : public testing::Test {
  protected:
   Table ReadImages(const std::filesystem::path& source) {
