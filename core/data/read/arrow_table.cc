@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/data/read/arrow_status.h"
 #include "core/data/read/cells.h"
@@ -51,6 +52,12 @@ class ArrowConverter {
     if (array.type_id() == arrow::Type::NA || array.length() == 0) return {.rows = array.length()};
     const arrow::Array* steps = ListAt(array, 0).values;
     column_ = steps != nullptr ? ListColumn(InnerWidth(*steps)) : ScalarColumn();
+    if (steps != nullptr) {
+      // A null step takes a few bits in the file, and the whole width here.
+      CheckFitsInMemory(static_cast<double>(steps->length()) *
+                            static_cast<double>(column_.width()) * sizeof(float),
+                        reading_.file);
+    }
     for (int64_t row = 0; row < array.length(); ++row) {
       if (steps == nullptr) {
         AddValue(array, row);

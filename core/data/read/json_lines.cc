@@ -1,4 +1,3 @@
-#include <absl/strings/str_replace.h>
 #include <arrow/io/memory.h>
 #include <arrow/json/reader.h>
 #include <arrow/table.h>
@@ -19,6 +18,14 @@ namespace {
 // Nested values are read by recursion.
 constexpr int kMaxJsonDepth = 32;
 constexpr int64_t kLinesForNames = 1000;
+
+// No object where the line is not JSON. Python writes numbers that JSON lacks, and Arrow reads
+// them.
+nlohmann::json ParseLine(std::string line) {
+  static const RE2 kNotFinite(R"(([:,[]\s*)(?:NaN|-?Infinity))");
+  RE2::GlobalReplace(&line, kNotFinite, "\\1null");
+  return nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
+}
 
 // The type that a value shows, or null while it shows none, as `[null]` does.
 std::shared_ptr<arrow::DataType> TypeShownBy(const nlohmann::json& value) {
@@ -44,8 +51,7 @@ class SchemaFinder {
     };
     const bool listing = reading_.take_names && number <= kLinesForNames;
     if (!listing && !columns_.empty() && std::ranges::all_of(reading_.requests, known)) return;
-    const auto row = nlohmann::json::parse(absl::StrReplaceAll(line, {{"NaN", "null"}}), nullptr,
-                                           /*allow_exceptions=*/false);
+    const nlohmann::json row = ParseLine(std::string(line));
     if (!row.is_object()) {
       throw Invalid("{}, line {}: {} is not one JSON object{}", reading_.file, number, Quoted(line),
                     line.starts_with('[') ? "; write an object a line, as `jq -c '.[]'` does" : "");

@@ -57,7 +57,8 @@ TensorView ParseNpy(std::string& bytes, const std::string& file) {
   if (!RE2::PartialMatch(header, R"('shape': *\(([\d, ]*)\))", &extents)) {
     throw damaged("its header has no shape");
   }
-  if (!RE2::PartialMatch(header, R"('descr': *'([<>|=])([fiub])([1248])')", &order, &kind, &size)) {
+  if (!RE2::PartialMatch(header, R"('descr': *'([<>|=])([fiub])([1248])')", &order, &kind, &size) ||
+      (kind == "b" && size != 1)) {
     throw Invalid(
         "{} does not hold plain numbers, and objects are never unpickled. Save the array with "
         "astype('float32') or astype('int64'); its header is {}",

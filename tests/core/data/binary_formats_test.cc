@@ -44,6 +44,7 @@ TEST(Npy, RefusesAFileThatBreaksItsHeader) {
   EXPECT_THAT(reading(NpyFile("|u1", "(0, 2)", "")), FailsWith("rows with values"));
   EXPECT_THAT(reading(NpyFile("|u1", "(4,)", "\1\2\3\4")), FailsWith("x.npy and y.npy"));
   EXPECT_THAT(reading(NpyFile("|O", "(2, 2)", "")), FailsWith("never unpickled"));
+  EXPECT_THAT(reading(NpyFile(">b8", "(1, 2)", "\1\1")), FailsWith("plain numbers"));
 }
 
 TEST(Arrays, EndInAnErrorOrATableWhateverByteIsChanged) {

@@ -28,6 +28,22 @@ TEST(JsonLines, ReadsListsNullsAndText) {
   EXPECT_EQ(Read("t.jsonl.gz", Gzipped(lines), {Numbers("x"), Text("y"), Text("day")}), expected);
 }
 
+TEST(JsonLines, TellANameFromANumberThatIsNotFinite) {
+  EXPECT_EQ(Read("t.jsonl", R"({"isNaN": 1, "x": [NaN, 2], "unread": -Infinity})",
+                 {Numbers("isNaN"), Numbers("x")}),
+            "1\nnan|2 [0, 2]\n");
+}
+
+TEST(JsonLines, RefuseNullStepsThatWouldFillMemory) {
+  constexpr int kCount = 1'000'000;
+  std::string line = R"({"x": [[0)";
+  for (int i = 1; i < kCount; ++i) line += ",0";
+  line += "]";
+  for (int i = 1; i < kCount; ++i) line += ",null";
+  EXPECT_THAT([&] { Read("t.jsonl", line + "]}", {Numbers("x")}); },
+              FailsWith("t.jsonl", "the limit is"));
+}
+
 TEST(JsonLines, NamesTheLineOfAFault) {
   const auto reading = [](const std::string& lines) {
     return [=] { Read("t.jsonl", lines, {Numbers("x")}); };
