@@ -3,7 +3,6 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +20,8 @@ enum class CellType : uint8_t { kNumber, kText };
 class Dictionary {
  public:
   int32_t Add(std::string_view word);
+  // kMissing for a word that was never added.
+  int32_t Find(std::string_view word) const;
   const std::vector<std::string>& words() const { return words_; }
 
  private:
@@ -64,10 +65,6 @@ struct Column {
   // Ends a list's row after the values added so far.
   void EndList();
 };
-
-// Says which two words in one of its columns differ only in case or a closing full stop, and which
-// word looks like a missing value, if any do.
-std::string DescribeLookAlikes(const Column& column);
 
 // An empty column of plain values, or of lists of them.
 Column ScalarColumn();

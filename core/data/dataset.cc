@@ -1,11 +1,10 @@
 #include "core/data/dataset.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/data/describe.h"
 #include "core/data/inherit.h"
 #include "core/data/prepare/prepare.h"
 
@@ -55,15 +54,6 @@ v1::Strata ChooseStrata(const v1::ModelSpec& model, const Table& table) {
   return strata;
 }
 
-std::string SomeOf(const auto& words) {
-  std::vector<std::string> shown;
-  for (const std::string& word : words) {
-    if (shown.size() == 6) return fmt::format("{} and more", fmt::join(shown, ", "));
-    shown.push_back(Quoted(word));
-  }
-  return fmt::to_string(fmt::join(shown, ", "));
-}
-
 void CheckUnseenLabels(const Dataset& dataset, int head, const Notes& notes) {
   const Column& labels = dataset.targets[head];
   const v1::Fitted& fitted = dataset.preprocessing.heads(head);
@@ -77,11 +67,14 @@ void CheckUnseenLabels(const Dataset& dataset, int head, const Notes& notes) {
       unseen += static_cast<int>(labels.codes[value] == kUnseen);
     });
     if (unseen == 0) continue;
+    constexpr size_t kShown = 6;
+    const auto& classes = fitted.vocabularies(0).words();
     const std::string found = fmt::format(
         "{} of the {} {} labels of {} are not among its classes: the data has {}, and the classes "
         "are {}",
         unseen, present, kNames[static_cast<int>(split)], Quoted(fitted.name()),
-        SomeOf(labels.dictionary.words()), SomeOf(fitted.vocabularies(0).words()));
+        QuoteFirst(kShown, labels.dictionary.words()),
+        QuoteFirst(kShown, std::vector<std::string>(classes.begin(), classes.end())));
     if (split == Split::kTrain) {
       throw Invalid("{}. Give the head a new `name`, so that it starts afresh", found);
     }

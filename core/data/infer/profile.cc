@@ -11,6 +11,7 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/data/describe.h"
 #include "core/data/prepare/calendar.h"
 #include "core/data/read/cells.h"
 #include "core/spec/files.h"

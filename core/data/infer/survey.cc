@@ -3,10 +3,11 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/data/read/readers.h"
+#include "core/data/read/column_names.h"
 #include "core/spec/files.h"
 
 namespace reprise {
@@ -30,7 +31,8 @@ std::vector<std::string> FindNames(v1::DataSpec& data, const std::string& target
         "from column1 to column{}, or name every column with data.columns=[…]",
         file, Quoted(target), names.size());
   }
-  FindColumn(target, names, file);
+  FindColumns(std::array{Request{target, CellType::kText}}, names,
+              file);  // Throws if it is absent.
   return names;
 }
 

@@ -1,7 +1,5 @@
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -10,38 +8,49 @@
 namespace reprise {
 namespace {
 
-// How often each word of the dictionary stands in one of the columns, in these rows.
-std::vector<int64_t> CountWords(const Column& column, int64_t which,
-                                std::span<const int64_t> rows) {
-  std::vector<int64_t> counts(column.dictionary.words().size());
-  const int64_t width = column.width();
-  ForEachValue(column, rows, [&](int64_t value) {
-    const int32_t code = column.codes[value * width + which];
-    if (code != kMissing) ++counts[code];
-  });
-  return counts;
-}
+// Columns side by side share one dictionary, so work on one of them must not go through all of it.
+class WordCounter {
+ public:
+  explicit WordCounter(const Column& column)
+      : column_(column), counts_(column.dictionary.words().size()) {}
 
-// For each word of the dictionary, `first` plus its place in the vocabulary, or else `unknown`.
-std::vector<int32_t> IdsOfWords(const Column& column, const v1::Vocabulary& vocabulary,
-                                int32_t first, int32_t unknown) {
-  absl::flat_hash_map<std::string_view, int32_t> known;
-  for (const std::string& word : vocabulary.words()) known.emplace(word, first++);
-  std::vector<int32_t> ids;
-  for (const std::string& word : column.dictionary.words()) {
-    const auto entry = known.find(word);
-    ids.push_back(entry != known.end() ? entry->second : unknown);
+  // The words that stand in one of the columns in these rows, and how often.
+  std::vector<std::pair<std::string_view, int64_t>> Count(int64_t which,
+                                                          std::span<const int64_t> rows) {
+    std::vector<int32_t> found;
+    const int64_t width = column_.width();
+    ForEachValue(column_, rows, [&](int64_t value) {
+      const int32_t code = column_.codes[value * width + which];
+      if (code != kMissing && counts_[code]++ == 0) found.push_back(code);
+    });
+    std::vector<std::pair<std::string_view, int64_t>> words;
+    words.reserve(found.size());
+    for (const int32_t code : found) {
+      words.emplace_back(column_.dictionary.words()[code], std::exchange(counts_[code], 0));
+    }
+    return words;
   }
-  return ids;
+
+ private:
+  const Column& column_;
+  std::vector<int64_t> counts_;  // By code. All 0 between calls.
+};
+
+// Numbers the vocabulary from `first` on, and notes under its code the id of each word that is also
+// in the dictionary.
+void AssignIds(const v1::Vocabulary& vocabulary, int32_t first, const Dictionary& dictionary,
+               std::span<int32_t> ids) {
+  for (int i = 0; i < vocabulary.words_size(); ++i) {
+    const int32_t code = dictionary.Find(vocabulary.words(i));
+    if (code != kMissing) ids[code] = first + i;
+  }
 }
 
 void FitClasses(const Column& column, const Preparation& work) {
-  const std::vector<int64_t> counts = CountWords(column, 0, work.fit_rows);
   // Numbers sort as numbers, so that the labels 0 to 10 are the classes 0 to 10.
   std::vector<std::pair<std::optional<double>, std::string_view>> classes;
-  for (size_t code = 0; code < counts.size(); ++code) {
-    const std::string& word = column.dictionary.words()[code];
-    if (counts[code] > 0) classes.emplace_back(ParseNumber(word), word);
+  for (const auto& [word, count] : WordCounter(column).Count(0, work.fit_rows)) {
+    classes.emplace_back(ParseNumber(word), word);
   }
   if (classes.size() < 2) {
     throw Invalid("{} needs two or more classes in the training rows, but has {}", work.subject,
@@ -56,14 +65,14 @@ void FitClasses(const Column& column, const Preparation& work) {
 
 void NumberWords(Column& column, int64_t min_count, int64_t max_size, const Preparation& work) {
   const int64_t width = column.width();
-  const std::vector<std::string>& words = column.dictionary.words();
+  WordCounter counter(column);
+  std::vector<int32_t> ids(column.dictionary.words().size());
   int32_t unknown = 0;
   for (int which = 0; which < width; ++which) {
     if (work.fitting()) {
-      const std::vector<int64_t> counts = CountWords(column, which, work.fit_rows);
       std::vector<std::pair<int64_t, std::string_view>> ranked;
-      for (size_t code = 0; code < counts.size(); ++code) {
-        if (counts[code] >= min_count) ranked.emplace_back(-counts[code], words[code]);
+      for (const auto& [word, count] : counter.Count(which, work.fit_rows)) {
+        if (count >= min_count) ranked.emplace_back(-count, word);
       }
       std::ranges::sort(ranked);
       ranked.resize(std::min(std::ssize(ranked), max_size));
@@ -71,9 +80,11 @@ void NumberWords(Column& column, int64_t min_count, int64_t max_size, const Prep
       for (const auto& [count, word] : ranked) vocabulary.add_words(word);
     }
     const v1::Vocabulary& vocabulary = work.fitted.vocabularies(which);
-    const std::vector<int32_t> ids = IdsOfWords(column, vocabulary, unknown + 1, unknown);
+    AssignIds(vocabulary, unknown + 1, column.dictionary, ids);
     for (size_t i = which; i < column.codes.size(); i += width) {
-      column.codes[i] = column.codes[i] == kMissing ? unknown : ids[column.codes[i]];
+      // An id below `unknown` is left over from an earlier column.
+      column.codes[i] =
+          column.codes[i] == kMissing ? unknown : std::max(unknown, ids[column.codes[i]]);
     }
     unknown += 1 + vocabulary.words_size();
   }
@@ -84,7 +95,8 @@ void NumberWords(Column& column, int64_t min_count, int64_t max_size, const Prep
 void NumberClasses(Column& column, const Preparation& work) {
   if (column.width() != 1) throw Invalid("{} takes one label a step, not a list", work.subject);
   if (work.fitting()) FitClasses(column, work);
-  const std::vector<int32_t> ids = IdsOfWords(column, work.fitted.vocabularies(0), 0, kUnseen);
+  std::vector<int32_t> ids(column.dictionary.words().size(), kUnseen);
+  AssignIds(work.fitted.vocabularies(0), 0, column.dictionary, ids);
   // Only the unseen labels stay in the dictionary, for messages.
   Dictionary unseen;
   for (int32_t& code : column.codes) {

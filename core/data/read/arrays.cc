@@ -11,6 +11,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/data/read/column_names.h"
 #include "core/data/read/input.h"
 #include "core/data/read/npy.h"
 #include "core/data/read/readers.h"
@@ -91,8 +92,9 @@ void DeliverArrays(std::span<const std::string> names, std::span<const ArrayColu
   if (reading.take_names) return reading.take_names(names);
   std::vector<Column> chunk;
   int64_t all = 0;
-  for (const Request& request : reading.requests) {
-    const ArrayColumn& source = columns[FindColumn(request.column, names, reading.file)];
+  for (const int position : FindColumns(reading.requests, names, reading.file)) {
+    const Request& request = reading.requests[chunk.size()];
+    const ArrayColumn& source = columns[position];
     const TensorView& array = *source.array;
     if (array.shape.empty() || array.bytes.empty() || (all > 0 && array.shape[0] != all)) {
       throw Invalid("{}: {} has the shape {}, but each array needs {} rows with values",

@@ -10,6 +10,7 @@
 #include "core/base/text.h"
 #include "core/data/read/arrow_status.h"
 #include "core/data/read/cells.h"
+#include "core/data/read/column_names.h"
 
 namespace reprise {
 namespace {
@@ -168,8 +169,8 @@ std::vector<Column> ConvertArrowBatch(const arrow::RecordBatch& batch, int64_t f
                                       const Reading& reading) {
   const std::vector<std::string> names = batch.schema()->field_names();
   std::vector<Column> chunk;
-  for (const Request& request : reading.requests) {
-    const auto position = static_cast<int>(FindColumn(request.column, names, reading.file));
+  for (const int position : FindColumns(reading.requests, names, reading.file)) {
+    const Request& request = reading.requests[chunk.size()];
     chunk.push_back(ArrowConverter(request, reading, first_row).Convert(*batch.column(position)));
   }
   return chunk;

@@ -11,6 +11,7 @@
 #include "core/base/text.h"
 #include "core/data/read/arrow_status.h"
 #include "core/data/read/cells.h"
+#include "core/data/read/column_names.h"
 #include "core/data/read/csv_layout.h"
 #include "core/data/read/input.h"
 
@@ -27,12 +28,10 @@ constexpr std::string_view kQuoteAdvice =
 class CsvConverter {
  public:
   CsvConverter(const CsvLayout& layout, const Reading& reading)
-      : layout_(layout), reading_(reading), cells_(reading.data, layout.decimal_comma) {
-    for (const Request& request : reading.requests) {
-      positions_.push_back(
-          static_cast<int>(FindColumn(request.column, layout.names, reading.file)));
-    }
-  }
+      : layout_(layout),
+        reading_(reading),
+        cells_(reading.data, layout.decimal_comma),
+        positions_(FindColumns(reading.requests, layout.names, reading.file)) {}
 
   std::vector<Column> Convert(std::string_view block, int64_t first_line) const {
     CheckQuotes(block, first_line);

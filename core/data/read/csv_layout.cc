@@ -1,5 +1,6 @@
 #include "core/data/read/csv_layout.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/match.h>
 #include <arrow/csv/parser.h>
 
@@ -9,6 +10,7 @@
 #include "core/base/text.h"
 #include "core/data/read/arrow_status.h"
 #include "core/data/read/cells.h"
+#include "core/data/read/column_names.h"
 #include "core/data/read/input.h"
 
 namespace reprise {
@@ -62,9 +64,9 @@ bool HasHeader(const v1::DataSpec& data) {
 bool IsTitle(const CsvRecord& record, size_t width, const Reading& reading) {
   const size_t filled = record.fields.size() - std::ranges::count(record.fields, "");
   if (!HasHeader(reading.data)) return filled == 1 && record.fields.size() < width;
-  const bool names_a_column = std::ranges::any_of(reading.requests, [&](const Request& request) {
-    return std::ranges::find(record.fields, request.column) != record.fields.end();
-  });
+  const absl::flat_hash_set<std::string_view> fields(record.fields.begin(), record.fields.end());
+  const bool names_a_column = std::ranges::any_of(
+      reading.requests, [&](const Request& request) { return fields.contains(request.column); });
   return !names_a_column && width > 1 && (filled == 1 || filled * 2 <= width);
 }
 
@@ -77,12 +79,13 @@ bool FindDecimalComma(std::span<const CsvRecord> rows, const CsvLayout& layout,
   int64_t only_point = 0;
   int64_t only_comma = 0;
   std::string ambiguous;
-  for (const Request& request : reading.requests) {
+  const std::vector<int> positions = FindColumns(reading.requests, layout.names, reading.file);
+  for (size_t i = 0; i < positions.size(); ++i) {
+    const Request& request = reading.requests[i];
     if (request.type != CellType::kNumber) continue;
-    const size_t column = FindColumn(request.column, layout.names, reading.file);
     for (const CsvRecord& row : rows) {
       if (row.fields.size() != layout.names.size()) continue;
-      const std::string& cell = row.fields[column];
+      const std::string& cell = row.fields[positions[i]];
       const bool has_comma = absl::StrContains(cell, ',');
       if (!has_comma && !absl::StrContains(cell, '.')) continue;
       const bool point = with_point.Number(cell).has_value();

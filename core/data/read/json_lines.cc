@@ -4,12 +4,14 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/json.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/data/read/arrow_status.h"
 #include "core/data/read/arrow_table.h"
+#include "core/data/read/column_names.h"
 #include "core/data/read/input.h"
 
 namespace reprise {
@@ -76,15 +78,15 @@ class SchemaFinder {
 
   std::shared_ptr<arrow::Schema> Schema() const {
     std::vector<std::string> names;
+    names.reserve(columns_.size());
+    for (const auto& [name, shown] : columns_) names.push_back(name);
+    const std::vector<int> positions = FindColumns(reading_.requests, names, reading_.file);
     arrow::FieldVector fields;
-    for (const auto& [name, shown] : columns_) {
-      names.push_back(name);
-      if (std::ranges::count(reading_.requests, name, &Request::column) == 0) continue;
+    for (const int position : std::set(positions.begin(), positions.end())) {
+      const Shown& shown = columns_.at(names[position]);
       const auto empty = shown.list ? arrow::list(arrow::float64()) : arrow::null();
-      fields.push_back(arrow::field(name, shown.type != nullptr ? shown.type : empty));
+      fields.push_back(arrow::field(names[position], shown.type != nullptr ? shown.type : empty));
     }
-    for (const Request& request : reading_.requests)
-      FindColumn(request.column, names, reading_.file);
     return arrow::schema(fields);
   }
 

@@ -11,6 +11,7 @@
 #include "core/base/file.h"
 #include "core/data/read/arrow_status.h"
 #include "core/data/read/arrow_table.h"
+#include "core/data/read/column_names.h"
 #include "core/data/read/input.h"
 #include "core/spec/files.h"
 
@@ -46,8 +47,8 @@ void ReadParquet(const Reading& reading) try {
   if (reading.take_names) return reading.take_names(names);
 
   std::set<int> leaves;
-  for (const Request& request : reading.requests) {
-    AddLeaves(fields[FindColumn(request.column, names, reading.file)], leaves);
+  for (const int position : FindColumns(reading.requests, names, reading.file)) {
+    AddLeaves(fields[position], leaves);
   }
   const int64_t all = reader->parquet_reader()->metadata()->num_rows();
   int64_t rows = 0;

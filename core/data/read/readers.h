@@ -2,10 +2,12 @@
 
 // One function per source of examples. Each throws kInvalidArgument, naming the file and the line.
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <span>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "core/data/table.h"
@@ -53,14 +55,7 @@ void CutWindows(const Column& text, int64_t begin, int64_t length, const Reading
 // For sources that make all their columns at once: hands over those asked for, in the type asked.
 void Deliver(std::map<std::string, Column> columns, const Reading& reading);
 
-// `data.columns`, or else `column1`, `column2` and so on.
-std::vector<std::string> NamesWithoutHeader(const v1::DataSpec& data, size_t count);
-
 // How many threads may share the reading of one source.
-size_t ReadingThreads();
-
-// The position of a requested column among a file's. Throws where it is absent or there twice.
-size_t FindColumn(const std::string& name, std::span<const std::string> names,
-                  const std::string& file);
+inline size_t ReadingThreads() { return std::clamp(std::thread::hardware_concurrency(), 1U, 8U); }
 
 }  // namespace reprise

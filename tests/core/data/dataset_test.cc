@@ -64,6 +64,12 @@ TEST_F(Data, PreprocessingIsFittedOnTheTrainingRowsAlone) {
   EXPECT_THAT(data.preprocessing.heads(0).vocabularies(0).words(), ElementsAre("9", "10"));
 }
 
+TEST_F(Data, EachColumnOfCategoriesHasItsOwnVocabulary) {
+  const Dataset data = Load("a,b,y\nred,blue,0\ngreen,red,1\ngreen,blue,1\n",
+                            "{columns: [a, b], category: {}}", HeldOut("a,b,y\nblue,green,0\n"));
+  EXPECT_THAT(data.inputs[0].codes, ElementsAre(2, 4, 1, 5, 1, 4, 0, 3));
+}
+
 TEST_F(Data, HeldOutLabelsThatTrainingNeverSawAreShown) {
   const std::string rows = "x,y\n1,<=50K\n2,>50K\n";
   EXPECT_THAT([&] { Load(rows, "{columns: x}", HeldOut("x,y\n1,<=50K.\n2,>50K.\n")); },
