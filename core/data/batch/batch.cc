@@ -46,9 +46,12 @@ at::Tensor Gather(const Column& column, std::span<const int64_t> rows, int64_t s
 // The codes, or else the numbers, of the forest's first nodes.
 at::Tensor GatherNodes(const Column& column, const Forest& forest, int64_t count) {
   const bool codes = column.numbers.empty();
-  at::Tensor tensor = codes ? NewTensor({count}, at::kLong) : NewTensor({count, 1});
+  const int64_t width = column.width();
+  at::Tensor tensor = codes ? NewTensor({count}, at::kLong) : NewTensor({count, width});
   const auto copy = [&](const auto& values, auto* out) {
-    for (int64_t node = 0; node < count; ++node) out[node] = values[forest.values[node]];
+    for (int64_t node = 0; node < count; ++node) {
+      out = std::copy_n(&values[forest.values[node] * width], width, out);
+    }
   };
   codes ? copy(column.codes, Integers(tensor).data()) : copy(column.numbers, Floats(tensor));
   return tensor;
@@ -93,11 +96,9 @@ at::Tensor WithBins(const at::Tensor& numbers, const v1::Fitted& fitted) {
   return encoded;
 }
 
-Flow GatherInput(const Column& column, const v1::Input& input, const v1::Fitted& fitted,
-                 std::span<const int64_t> rows) {
+Flow GatherInput(const Column& column, const v1::Input& input, std::span<const int64_t> rows) {
   const int64_t steps = LongestRow(column, rows);
   Flow flow{Gather(column, rows, steps, !input.has_number() && !input.has_date(), 0)};
-  if (!fitted.bins().empty()) flow.values = WithBins(flow.values, fitted);
   if (input.has_category()) flow.values = flow.values.view({std::ssize(rows), -1});
   if (std::ranges::any_of(rows, [&](int64_t row) { return column.length(row) != steps; })) {
     for (const int64_t row : rows) flow.lengths.push_back(column.length(row));
@@ -127,16 +128,18 @@ Batch MakeBatch(const Dataset& data, const v1::ModelSpec& model, std::span<const
   std::shared_ptr<const Forest> forest;
   for (int i = 0; i < model.inputs_size(); ++i) {
     const Column& column = data.inputs[i];
+    const v1::Input& input = model.inputs(i);
+    const v1::Fitted& fitted = data.preprocessing.inputs(i);
+    Flow& flow = batch.inputs.emplace_back();
     if (!column.children.empty()) {
-      forest = std::make_shared<Forest>(GatherForest(column, rows));
-      batch.inputs.push_back({GatherNodes(column, *forest, forest->leaves()), {}, forest});
-    } else if (model.inputs(i).has_image()) {
-      batch.inputs.push_back({GatherImages(column, data.preprocessing.inputs(i),
-                                           model.inputs(i).image(), rows, augmentation)});
+      flow.forest = forest = std::make_shared<Forest>(GatherForest(column, rows));
+      flow.values = GatherNodes(column, *forest, forest->leaves());
+    } else if (input.has_image()) {
+      flow.values = GatherImages(column, fitted, input.image(), rows, augmentation);
     } else {
-      batch.inputs.push_back(
-          GatherInput(column, model.inputs(i), data.preprocessing.inputs(i), rows));
+      flow = GatherInput(column, input, rows);
     }
+    if (!fitted.bins().empty()) flow.values = WithBins(flow.values, fitted);
   }
   for (size_t i = 0; i < data.targets.size(); ++i) {
     const Column& column = data.targets[i];

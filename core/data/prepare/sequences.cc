@@ -89,6 +89,7 @@ void PrepareIds(const v1::IdsInput& spec, Column& column, const Preparation& wor
   if (!work.fitting()) limit = work.fitted.tokens();
 
   Column ids = ListColumn();
+  ids.children = column.children;
   int32_t largest = 0;
   const int64_t width = column.width();
   for (int64_t row = 0; row < column.rows; ++row) {

@@ -20,6 +20,12 @@ std::string ShapeText(at::IntArrayRef sizes) {
   return text;
 }
 
+// As against a value an example. Throws for a value a node.
+bool IsPerStep(const v1::Fitted& fitted) {
+  if (fitted.extent() == v1::Fitted::EXTENT_NODE) throw Invalid("an exported model takes no trees");
+  return fitted.extent() == v1::Fitted::EXTENT_STEP;
+}
+
 Parameter& AddParameter(const v1::ProgramTensor& tensor, Workshop& workshop) {
   Parameter& parameter = workshop.parameters.emplace_back();
   parameter.name = tensor.names(0);
@@ -61,16 +67,14 @@ Network::Network(const v1::ModelSpec& spec, const v1::Preprocessing& preprocessi
   }
   for (int i = 0; i < spec.inputs_size(); ++i) {
     const v1::Fitted& fitted = preprocessing.inputs(i);
-    if (fitted.extent() == v1::Fitted::EXTENT_NODE)
-      throw Invalid("an exported model takes no trees");
-    inputs_.push_back({fitted.name(), fitted.tokens(), fitted.extent() == v1::Fitted::EXTENT_STEP,
+    inputs_.push_back({fitted.name(), fitted.tokens(), IsPerStep(fitted),
                        spec.inputs(i).has_image(), spec.inputs(i).has_alphabet()});
   }
   for (const v1::Fitted& fitted : preprocessing.heads()) {
     heads_.push_back(
         {fitted.name(),
          fitted.vocabularies().empty() ? fitted.mean_size() : fitted.vocabularies(0).words_size(),
-         fitted.extent() == v1::Fitted::EXTENT_STEP});
+         IsPerStep(fitted)});
   }
 }
 

@@ -1,5 +1,7 @@
 #include "tests/core/support/cases.h"
 
+#include <absl/strings/str_replace.h>
+
 #include "core/base/random.h"
 #include "core/snapshot/safetensors.h"
 #include "core/spec/load.h"
@@ -44,6 +46,10 @@ std::map<std::string, DataCase> WriteDataCases() {
     trees += Tree(random, 1 + row % 7) + "\n";
     lines += fmt::format("{}: {}\n", row % 2, Letters(random, "abc ", 20));
   }
+  const std::string sums = kScratch.Write(
+      "sums.txt",
+      absl::StrReplaceAll(
+          trees, {{"a", "0"}, {"b", "1"}, {"c", "2"}, {"d", "3"}, {"e", "4"}, {"f", "5"}}));
   const std::string csv = kScratch.Write("table.csv", table);
   kScratch.Write("labels-idx1", IdxFile({kRows}, Letters(random, "\1\2\3", kRows)));
   const std::string images = kScratch.Write(
@@ -110,6 +116,12 @@ std::map<std::string, DataCase> WriteDataCases() {
        {spec("format: trees, train: " + kScratch.Write("trees.txt", trees),
              "{columns: tree, text: {}}", labels),
         "[{embedding: {size: 5, sparse: true}}, {tree_lstm: 4}, dropout]"}},
+      {"tree_numbers",
+       {spec("format: trees, train: " + sums, "{columns: tree, number: {bins: 3}}", labels),
+        "[{tree_lstm: 4}]"}},
+      {"tree_ids",
+       {spec("format: trees, train: " + sums, "{columns: tree, ids: {}}", labels),
+        "[{tree_lstm: 4}]"}},
       {"lines",
        {spec("pattern: '(?P<label>.):(?P<text>.*)', train: " + kScratch.Write("lines.txt", lines),
              "{columns: text, text: {ngrams: 2, buckets: 50}}", labels),
