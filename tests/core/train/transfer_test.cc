@@ -1,3 +1,4 @@
+#include "core/data/dataset.h"
 #include "core/snapshot/export.h"
 #include "tests/core/support/cases.h"
 #include "tests/core/support/recorder.h"
@@ -47,6 +48,32 @@ TEST_F(Transfer, FrozenLayersKeepTheirBitsAndBringTheirVocabulary) {
     }
     EXPECT_FALSE(Kept(child, "class.weight"));
     EXPECT_EQ(Vocabulary(child), Vocabulary(source_));
+  }
+}
+
+TEST(ImportedWeights, BringOnlyPreprocessingThatIsWhole) {
+  const std::vector<void (*)(v1::Fitted&)> edits{
+      [](v1::Fitted& fitted) { fitted.add_mean(0); },
+      [](v1::Fitted& fitted) { fitted.add_scale(1); },
+      [](v1::Fitted& fitted) { fitted.add_flagged(1000); },
+      [](v1::Fitted& fitted) { fitted.add_bins(); },
+      [](v1::Fitted& fitted) { fitted.add_vocabularies(); },
+      [](v1::Fitted& fitted) { fitted.set_tokens(-1); }};
+  for (const auto& [name, found] : DataCases()) {
+    SCOPED_TRACE(name);
+    const v1::JobSpec spec = CaseSpec(name);
+    const v1::Preprocessing whole = LoadDataset(spec, {}, [](std::string_view) {}).preprocessing;
+    const auto importing = [&](const v1::Preprocessing& fitted) {
+      return [file = ExportWeights(WriteSnapshot({.preprocessing = fitted}), spec)] {
+        return ImportWeights(file).preprocessing.SerializeAsString();
+      };
+    };
+    EXPECT_EQ(importing(whole)(), whole.SerializeAsString());
+    for (const auto edit : edits) {
+      v1::Preprocessing edited = whole;
+      edit(*edited.mutable_inputs(0));
+      EXPECT_THAT(importing(edited), FailsWith("reprise.preprocessing is damaged"));
+    }
   }
 }
 
