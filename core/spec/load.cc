@@ -43,17 +43,17 @@ YAML::Node ParseYaml(const std::string& text, const std::string& source) {
 }
 
 // Runs `work`, and adds to a KeyError the place where its key, or the nearest one above it, stood.
-void Locating(const Origins& origins, const std::function<void()>& work) {
+void Locating(const KeyPlaces& places, const std::function<void()>& work) {
   try {
     work();
   } catch (const KeyError& error) {
     std::string key = error.key();
-    while (!origins.contains(key) && !key.empty()) {
+    while (!places.contains(key) && !key.empty()) {
       const size_t dot = key.rfind('.');
       key.resize(dot == std::string::npos ? 0 : dot);
     }
-    if (!origins.contains(key)) throw;
-    throw Invalid("{}: {}", origins.at(key), error.what());
+    if (!places.contains(key)) throw;
+    throw Invalid("{}: {}", places.at(key), error.what());
   }
 }
 
@@ -88,7 +88,7 @@ YAML::Node OverrideValue(const std::string& value, const SpecField* field,
 }
 
 void ApplyOverride(v1::JobSpec& spec, const std::string& text, const std::filesystem::path& folder,
-                   Origins& origins) {
+                   KeyPlaces& places) {
   const size_t equals = text.find('=');
   if (equals == std::string::npos || equals + 1 == text.size()) {
     throw Invalid("{} is not of the form key=value; key=null clears a key", Quoted(text));
@@ -96,7 +96,7 @@ void ApplyOverride(v1::JobSpec& spec, const std::string& text, const std::filesy
   const std::string source = "override " + Quoted(text);
   const std::vector<std::string> parts = absl::StrSplit(text.substr(0, equals), '.');
   const std::string value = text.substr(equals + 1);
-  Origins own{{"", source}};
+  KeyPlaces own{{"", source}};
   YamlReader reader(source, /*numbered=*/false, folder, own);
   std::string key;
   Locating(own, [&] {
@@ -121,20 +121,19 @@ void ApplyOverride(v1::JobSpec& spec, const std::string& text, const std::filesy
       }
     }
   });
-  std::erase_if(origins, [&](const auto& entry) { return entry.first.starts_with(key + "."); });
-  origins[key] = source;
+  std::erase_if(places, [&](const auto& entry) { return entry.first.starts_with(key + "."); });
+  places[key] = source;
 }
 
 v1::JobSpec ReadSpec(const std::string& yaml, const std::filesystem::path& file,
                      std::span<const std::string> overrides) {
   v1::JobSpec spec;
-  Origins origins{{"", file}};
-  YamlReader reader(file, /*numbered=*/true, std::filesystem::absolute(file).parent_path(),
-                    origins);
-  Locating(origins, [&] {
+  KeyPlaces places{{"", file}};
+  YamlReader reader(file, /*numbered=*/true, std::filesystem::absolute(file).parent_path(), places);
+  Locating(places, [&] {
     reader.ReadMessage(ParseYaml(yaml, file), spec, "");
     for (const std::string& text : overrides)
-      ApplyOverride(spec, text, std::filesystem::current_path(), origins);
+      ApplyOverride(spec, text, std::filesystem::current_path(), places);
     if (!spec.has_name()) spec.set_name(file.stem().string());
     CheckInputFiles(Resolve(spec, /*cores=*/1));
   });
@@ -153,8 +152,8 @@ v1::JobSpec ParseSpec(const std::string& yaml, std::span<const std::string> over
 
 void ApplyOverrides(v1::JobSpec& spec, std::span<const std::string> overrides,
                     const std::filesystem::path& folder) {
-  Origins origins;
-  for (const std::string& text : overrides) ApplyOverride(spec, text, folder, origins);
+  KeyPlaces places;
+  for (const std::string& text : overrides) ApplyOverride(spec, text, folder, places);
 }
 
 }  // namespace reprise

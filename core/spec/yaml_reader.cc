@@ -88,14 +88,14 @@ const SpecField* FieldNamed(const Message& message, const std::string& name,
 }
 
 YamlReader::YamlReader(std::string source, bool numbered, std::filesystem::path folder,
-                       Origins& origins)
+                       KeyPlaces& places)
     : source_(std::move(source)),
       numbered_(numbered),
       folder_(std::move(folder)),
-      origins_(origins) {}
+      places_(places) {}
 
-void YamlReader::NoteOrigin(const YAML::Node& node, const std::string& key) {
-  origins_[key] = numbered_ ? fmt::format("{}:{}", source_, node.Mark().line + 1) : source_;
+void YamlReader::NotePlace(const YAML::Node& node, const std::string& key) {
+  places_[key] = numbered_ ? fmt::format("{}:{}", source_, node.Mark().line + 1) : source_;
   if (++values_ > kMaxValues) throw KeyError(key, "a spec holds at most {} values", kMaxValues);
   if (std::ranges::count(key, '.') > kMaxDepth) {
     throw KeyError(key, "a spec nests at most {} deep", kMaxDepth);
@@ -125,8 +125,8 @@ void YamlReader::ReadEntries(const YAML::Node& node, Message& message, const std
   for (const auto& entry : node) {
     const std::string& name = ScalarOf(entry.first, key, "a key");
     // Until the key proves sound, a fault belongs to the section but lies on this line.
-    const std::string section_origin = origins_[key];
-    NoteOrigin(entry.first, key);
+    const std::string section_place = places_[key];
+    NotePlace(entry.first, key);
     const SpecField* field = FieldNamed(message, name, key);
     if (!seen.insert(field).second) throw KeyError(key, "`{}` is given twice", name);
     const auto* choice = field->real_containing_oneof();
@@ -135,7 +135,7 @@ void YamlReader::ReadEntries(const YAML::Node& node, Message& message, const std
                      message.GetReflection()->GetOneofFieldDescriptor(message, choice)->name(),
                      name);
     }
-    origins_[Subkey(key, name)] = std::exchange(origins_[key], section_origin);
+    places_[Subkey(key, name)] = std::exchange(places_[key], section_place);
     if (choice != nullptr && field->message_type() != nullptr && entry.second.IsNull()) {
       message.GetReflection()->MutableMessage(&message, field);
     } else {
@@ -154,7 +154,7 @@ void YamlReader::ReadField(const YAML::Node& node, Message& message, const SpecF
     ReadValue(node, message, field, Subkey(key, 0));
   } else {
     for (size_t i = 0; i < node.size(); ++i) {
-      NoteOrigin(node[i], Subkey(key, i));
+      NotePlace(node[i], Subkey(key, i));
       ReadValue(node[i], message, field, Subkey(key, i));
     }
   }

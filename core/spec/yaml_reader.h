@@ -11,14 +11,14 @@
 namespace reprise {
 
 // For each key, where it was written: `spec.yaml:12`, or the override.
-using Origins = std::map<std::string, std::string>;
+using KeyPlaces = std::map<std::string, std::string>;
 
 // Fills messages from one piece of YAML. The field's type decides how a value reads, so `no` and
 // `010` stay text where text is wanted. Throws KeyError.
 class YamlReader {
  public:
-  // Paths start from `folder`. Origins name the source, with a line number if `numbered`.
-  YamlReader(std::string source, bool numbered, std::filesystem::path folder, Origins& origins);
+  // Paths start from `folder`. Places name the source, with a line number if `numbered`.
+  YamlReader(std::string source, bool numbered, std::filesystem::path folder, KeyPlaces& places);
 
   void ReadMessage(const YAML::Node& node, Message& message, const std::string& key);
   // Replaces the field's value. Null clears it.
@@ -30,12 +30,12 @@ class YamlReader {
   void ReadValue(const YAML::Node& node, Message& message, const SpecField* field,
                  const std::string& key);
   std::string ReadText(const YAML::Node& node, const SpecField* field, const std::string& key);
-  void NoteOrigin(const YAML::Node& node, const std::string& key);
+  void NotePlace(const YAML::Node& node, const std::string& key);
 
   std::string source_;
   bool numbered_;
   std::filesystem::path folder_;
-  Origins& origins_;
+  KeyPlaces& places_;
   int values_ = 0;
 };
 
