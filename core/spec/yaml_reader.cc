@@ -19,6 +19,7 @@ namespace {
 // Aliases can make a small file expand without end, so the limits count what is read.
 constexpr int kMaxValues = 100'000;
 constexpr int kMaxDepth = 60;
+constexpr size_t kMaxValueBytes = 16 << 20;
 
 const std::string& ScalarOf(const YAML::Node& node, const std::string& key, const char* wanted) {
   if (node.IsNull()) throw KeyError(key, "expected {}, found nothing", wanted);
@@ -176,6 +177,9 @@ std::string YamlReader::ReadText(const YAML::Node& node, const SpecField* field,
 
 void YamlReader::ReadValue(const YAML::Node& node, Message& message, const SpecField* field,
                            const std::string& key) {
+  if (node.IsScalar() && (value_bytes_ += node.Scalar().size()) > kMaxValueBytes) {
+    throw KeyError(key, "a spec's values hold at most {} MB", kMaxValueBytes >> 20);
+  }
   using Reflection = google::protobuf::Reflection;
   const Reflection& reflection = *message.GetReflection();
   const auto store = [&](auto set, auto add, auto value) {

@@ -37,6 +37,7 @@ class YamlReader {
   std::filesystem::path folder_;
   KeyPlaces& places_;
   int values_ = 0;
+  size_t value_bytes_ = 0;
 };
 
 // The message's field of this name. Throws KeyError, with the nearest name.

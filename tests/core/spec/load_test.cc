@@ -105,6 +105,9 @@ TEST(Spec, RefusesAliasesThatExpandWithoutEnd) {
     bomb += fmt::format(", &a{0} {{residual: [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}]}}", i, i - 1);
   EXPECT_THAT(Parsing("", {"model.trunk=" + bomb + "]"}), FailsWith("at most 100000 values"));
   EXPECT_THAT(Parsing("", {"model.trunk=&loop [{residual: *loop}]"}), FailsWith("nests at most"));
+  std::string copies = "tags: [&long " + std::string(400'000, 'x');
+  for (int i = 0; i < 100; ++i) copies += ", *long";
+  EXPECT_THAT(Parsing(copies + "]"), FailsWith("at most 16 MB"));
 }
 
 TEST(Spec, PathsStartFromTheFileOrTheWorkingFolder) {
