@@ -2,13 +2,13 @@
 #include <cmath>
 
 #include "core/apply/apply.h"
-#include "core/apply/trained_model.h"
 #include "core/base/error.h"
 #include "core/base/repeated.h"
 #include "core/data/batch/tensors.h"
 #include "core/kernels/losses.h"
 #include "core/train/evaluation.h"
 #include "core/train/runtime.h"
+#include "core/train/tensor_io.h"
 
 namespace reprise {
 namespace {

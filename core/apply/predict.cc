@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/apply/apply.h"
-#include "core/apply/trained_model.h"
 #include "core/base/text.h"
 #include "core/data/batch/tensors.h"
 #include "core/data/images/files.h"
@@ -13,6 +12,7 @@
 #include "core/kernels/losses.h"
 #include "core/spec/files.h"
 #include "core/train/runtime.h"
+#include "core/train/tensor_io.h"
 
 namespace reprise {
 namespace {

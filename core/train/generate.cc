@@ -1,6 +1,5 @@
 #include "core/train/generate.h"
 
-#include "core/snapshot/contents.h"
 #include "core/spec/files.h"
 #include "core/train/runtime.h"
 #include "core/train/sampler.h"
@@ -16,8 +15,7 @@ std::string Generate(const v1::JobSpec& spec, std::string_view snapshot, const S
   std::string text;
   WithRuntime(spec, [&](at::Device device) {
     const SnapshotContents contents = ParseSnapshot(snapshot);
-    Model model(spec.model(), contents.preprocessing, device, {});
-    LoadWeights(model, contents.model);
+    const Model model = TrainedModel(spec.model(), contents, contents.preprocessing, device);
     text = Sampler(spec, model, contents.preprocessing).Continue(sampling);
   });
   return text;

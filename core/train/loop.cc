@@ -106,9 +106,8 @@ void TrainingLoop::Finish(const std::string& reason) {
   if (progress.best_step() == 0 || progress.best_step() == progress.step())
     return Test(state_.model);
   if (data_.rows(Split::kTest).empty()) return;
-  Model best(spec_.model(), data_.preprocessing, state_.model.device(), {});
-  LoadWeights(best, ParseSnapshot(best_.bytes).model);
-  Test(best);
+  Test(TrainedModel(spec_.model(), ParseSnapshot(best_.bytes), data_.preprocessing,
+                    state_.model.device()));
 }
 
 void TrainingLoop::ReportSamples() {

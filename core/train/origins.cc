@@ -164,10 +164,12 @@ void Origins::LoadInto(Model& model, const Notes& notes) const {
     const std::string source = transfer.has_run() ? "run " + transfer.run() : transfer.file();
     const std::string key = fmt::format("model.transfer.{}.layers", i);
     const std::vector<Parameter*> selected = model.Select(transfer.layers(), key);
+    const ViewsByName stored = ByName(transfers_[i].model);
     for (Parameter* parameter : selected) {
-      const TensorView* view = FindView(transfers_[i].model, parameter->name);
-      if (view == nullptr) throw Invalid("{}: {} has no {}", key, source, Quoted(parameter->name));
-      Load(*parameter, *view);
+      if (!stored.contains(parameter->name)) {
+        throw Invalid("{}: {} has no {}", key, source, Quoted(parameter->name));
+      }
+      Load(*parameter, *stored.at(parameter->name));
     }
     notes(fmt::format("took {} tensors from {}", selected.size(), source));
   }

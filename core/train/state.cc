@@ -28,16 +28,16 @@ std::string TrainingState::Capture(const v1::Preprocessing& preprocessing) const
 
 void TrainingState::Restore(const SnapshotContents& contents, bool inherited) {
   std::vector<std::string> absent = LoadWeights(model, contents.model);
+  const ViewsByName stored = ByName(contents.optimizer);
   for (const NamedTensors& state : optimizer.State()) {
     // All or nothing: another algorithm's step count would mislead this one's empty averages.
-    const auto lacking = std::ranges::find_if(state, [&](const auto& named) {
-      return FindView(contents.optimizer, named.first) == nullptr;
-    });
+    const auto lacking = std::ranges::find_if(
+        state, [&](const auto& named) { return !stored.contains(named.first); });
     if (lacking != state.end()) {
       absent.push_back(lacking->first);
       continue;
     }
-    for (const auto& [name, tensor] : state) Assign(tensor, *FindView(contents.optimizer, name));
+    for (const auto& [name, tensor] : state) Assign(tensor, *stored.at(name));
   }
   if (!absent.empty() && !inherited) {
     throw Error(Code::kDataLoss, "the snapshot lacks {}", absent[0]);

@@ -71,21 +71,31 @@ void Load(Parameter& parameter, const TensorView& view) {
   parameter.initializer = nullptr;
 }
 
-const TensorView* FindView(std::span<const TensorView> views, std::string_view name) {
-  const auto view = std::ranges::find(views, name, &TensorView::name);
-  return view != views.end() ? &*view : nullptr;
+ViewsByName ByName(std::span<const TensorView> views) {
+  ViewsByName by_name;
+  for (const TensorView& view : views) by_name.emplace(view.name, &view);
+  return by_name;
 }
 
 std::vector<std::string> LoadWeights(Model& model, std::span<const TensorView> views) {
+  const ViewsByName stored = ByName(views);
   std::vector<std::string> absent;
   for (Parameter& parameter : model.parameters()) {
-    if (const TensorView* view = FindView(views, parameter.name)) {
-      Load(parameter, *view);
+    if (stored.contains(parameter.name)) {
+      Load(parameter, *stored.at(parameter.name));
     } else {
       absent.push_back(parameter.name);
     }
   }
   return absent;
+}
+
+Model TrainedModel(const v1::ModelSpec& spec, const SnapshotContents& snapshot,
+                   const v1::Preprocessing& preprocessing, at::Device device) {
+  Model model(spec, preprocessing, device, {});
+  const std::vector<std::string> absent = LoadWeights(model, snapshot.model);
+  if (!absent.empty()) throw Error(Code::kDataLoss, "the snapshot lacks {}", absent[0]);
+  return model;
 }
 
 }  // namespace reprise

@@ -2,11 +2,12 @@
 
 // Between tensors and the bytes of a snapshot.
 
+#include <map>
 #include <span>
 #include <vector>
 
 #include "core/optim/optimizer.h"
-#include "core/snapshot/safetensors.h"
+#include "core/snapshot/contents.h"
 
 namespace reprise {
 
@@ -20,10 +21,14 @@ at::Tensor TensorFrom(const TensorView& view);
 void Assign(const at::Tensor& tensor, const TensorView& view);
 void Load(Parameter& parameter, const TensorView& view);
 
-// Null where there is none of that name.
-const TensorView* FindView(std::span<const TensorView> views, std::string_view name);
+using ViewsByName = std::map<std::string_view, const TensorView*>;
+ViewsByName ByName(std::span<const TensorView> views);
 
 // Loads each of the model's parameters that has a view, and returns the names of the others.
 std::vector<std::string> LoadWeights(Model& model, std::span<const TensorView> views);
+
+// A snapshot's model, for data that has been prepared as the snapshot says.
+Model TrainedModel(const v1::ModelSpec& spec, const SnapshotContents& snapshot,
+                   const v1::Preprocessing& preprocessing, at::Device device);
 
 }  // namespace reprise
