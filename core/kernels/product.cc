@@ -20,6 +20,25 @@ int ThreadsForProduct(int64_t multiplications) {
   return multiplications < (1 << 19) ? 1 : omp_get_max_threads();
 }
 
+// Where an instruction set is faster with other choices than oneDNN's own.
+struct Tuning {
+  // A product with no side shorter than this takes oneDNN's second choice, its classic GEMM.
+  int64_t gemm_from = INT64_MAX;
+  // A sum over more rows than this is cut to fit the cache, as a ragged one always is.
+  int64_t longest_whole_sum = INT64_MAX;
+  // Whether a factor that fits the cache serves as well in plain rows as in oneDNN's layout.
+  bool plain_rows = false;
+};
+
+const Tuning& Tuned() {
+  static const Tuning kTuning = []() -> Tuning {
+    if (BestIsa() == Isa::kAvx512) return {.plain_rows = true};
+    if (BestIsa() == Isa::kAvx2) return {.gemm_from = 512, .longest_whole_sum = 512};
+    return {};
+  }();
+  return kTuning;
+}
+
 const dnnl::engine& Engine() {
   static const dnnl::engine kEngine(dnnl::engine::kind::cpu, 0);
   return kEngine;
@@ -140,6 +159,21 @@ class Operand {
   Buffer<uint16_t> rounded_;
 };
 
+dnnl::matmul::primitive_desc ChooseKernel(const Operand& a, const Operand& b, const Matrix& out,
+                                          const ProductOptions& options) {
+  const Desc bias = options.bias != nullptr ? Describe({nullptr, 1, out.cols}, Type::f32) : Desc();
+  const auto first_choice = [&] {
+    return dnnl::matmul::primitive_desc(Engine(), a.desc(), b.desc(), bias,
+                                        Describe(out, Type::f32), Attributes(options));
+  };
+  if (std::min({out.rows, out.cols, ColsOf(a.shape())}) >= Tuned().gemm_from) {
+    auto choice = first_choice();
+    if (choice.next_impl() && std::string_view(choice.impl_info_str()).starts_with("gemm"))
+      return choice;
+  }
+  return first_choice();
+}
+
 void MultiplyWhole(const Operand& a, const Operand& b, const Matrix& out,
                    const ProductOptions& options) {
   const int64_t depth = ColsOf(a.shape());
@@ -151,19 +185,8 @@ void MultiplyWhole(const Operand& a, const Operand& b, const Matrix& out,
       out.rows,   out.cols,   depth, a.layout(),
       b.layout(), out.stride, flags, int64_t{std::bit_cast<int32_t>(options.scale)}};
   Cached(key, [&] {
-    const Desc bias =
-        options.bias != nullptr ? Describe({nullptr, 1, out.cols}, Type::f32) : Desc();
-    const auto describe = [&] {
-      return dnnl::matmul::primitive_desc(Engine(), a.desc(), b.desc(), bias,
-                                          Describe(out, Type::f32), Attributes(options));
-    };
-    // Under AVX2, oneDNN's second choice is a tenth faster once every side is long.
-    const bool large = BestIsa() == Isa::kAvx2 && std::min({out.rows, out.cols, depth}) >= 512;
-    auto choice = describe();
-    if (large &&
-        !(choice.next_impl() && std::string_view(choice.impl_info_str()).starts_with("gemm")))
-      choice = describe();
-    return Call(choice, {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS, DNNL_ARG_DST});
+    return Call(ChooseKernel(a, b, out, options),
+                {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS, DNNL_ARG_DST});
   }).Run({a.data(), b.data(), options.bias, out.data});
 }
 
@@ -193,11 +216,11 @@ void MultiplyRows(const Matrix& a, const Operand& b, const Matrix& out,
 void Multiply(Matrix a, Matrix b, Matrix out, const ProductOptions& options) {
   if (!a.transposed) return MultiplyRows(a, Operand(b), out, options);
   if (a.rows == 0 && !options.add) Fill(out, 0);
-  // oneDNN does not cut a long sum to fit the cache where its shape is odd, nor under AVX2.
-  constexpr int64_t kLongestSum = 256;
-  const bool cut = a.ragged || (a.rows > 2 * kLongestSum && BestIsa() == Isa::kAvx2);
+  // oneDNN does not cut a long sum to fit the cache where its shape is odd.
+  constexpr int64_t kPieceOfSum = 256;
+  const bool cut = a.ragged || a.rows > Tuned().longest_whole_sum;
   if (!cut || b.transposed) return MultiplyWhole(Operand(a), Operand(b), out, options);
-  ForEachPiece(a.Ragged(), kLongestSum, [&](int64_t first, int64_t count) {
+  ForEachPiece(a.Ragged(), kPieceOfSum, [&](int64_t first, int64_t count) {
     MultiplyWhole(Operand(a.Rows(first, count)), Operand(b.Rows(first, count)), out,
                   {.add = options.add || first > 0,
                    .bias = first == 0 ? options.bias : nullptr,
@@ -222,9 +245,8 @@ void TransposeEach(const float* in, int64_t count, int64_t rows, int64_t cols, f
 }
 
 PackedMatrix::PackedMatrix(Matrix b) : shape_(b) {
-  if (!b.transposed && !UsesBf16() && b.rows * b.cols <= kCachedFloats &&
-      BestIsa() == Isa::kAvx512) {
-    // In the cache, plain rows serve as well, if each starts on a line and they share no set.
+  if (Tuned().plain_rows && !b.transposed && !UsesBf16() && b.rows * b.cols <= kCachedFloats) {
+    // Each row must start on a cache line, and rows must not all compete for one cache set.
     if (b.stride % 16 == 0 && b.stride % 512 != 0) return;
     shape_.stride = ((b.cols + 15) / 16 | 1) * 16;
     const auto rows = std::make_shared<Buffer<float>>(b.rows * shape_.stride);
