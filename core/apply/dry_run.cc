@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <span>
-
 namespace reprise {
 namespace {
 

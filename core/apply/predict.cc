@@ -1,4 +1,3 @@
-#include <ATen/Functions.h>
 #include <ATen/core/grad_mode.h>
 #include <utf8_validity.h>
 

@@ -9,6 +9,14 @@
 #include "core/spec/files.h"
 
 namespace reprise {
+namespace {
+
+Fingerprints::const_iterator FirstChanged(const Fingerprints& now, const Fingerprints& before) {
+  const auto hash = &v1::FileFingerprint::hash;
+  return std::ranges::mismatch(now, before, {}, hash, hash).in1;
+}
+
+}  // namespace
 
 Fingerprints FingerprintData(const v1::DataSpec& data) {
   Fingerprints fingerprints;
@@ -37,19 +45,16 @@ void AddImages(uint64_t images_hash, Fingerprints& fingerprints) {
 }
 
 bool IsSameData(const Fingerprints& now, const Fingerprints& before) {
-  const auto hash = &v1::FileFingerprint::hash;
-  return std::ranges::mismatch(now, before, {}, hash, hash).in1 == now.end();
+  return FirstChanged(now, before) == now.end();
 }
 
 void CheckSameData(const Fingerprints& now, const Fingerprints& before) {
-  for (int i = 0; i < now.size(); ++i) {
-    if (i >= before.size() || now[i].hash() != before[i].hash()) {
-      throw Error(Code::kFailedPrecondition,
-                  "{} has changed since the run began. Put the old file back, name a copy of it "
-                  "when you resume (data.train=PATH), or fork the run to train on the new data",
-                  now[i].path());
-    }
-  }
+  const auto changed = FirstChanged(now, before);
+  if (changed == now.end()) return;
+  throw Error(Code::kFailedPrecondition,
+              "{} has changed since the run began. Put the old file back, name a copy of it "
+              "when you resume (data.train=PATH), or fork the run to train on the new data",
+              changed->path());
 }
 
 }  // namespace reprise

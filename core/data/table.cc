@@ -6,9 +6,9 @@
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
+#include "core/data/column_stack.h"
 #include "core/data/images/files.h"
 #include "core/data/read/readers.h"
-#include "core/data/stack.h"
 #include "core/spec/files.h"
 
 namespace reprise {

@@ -36,7 +36,6 @@ class TiledConvolution : public Convolution {
         weights_(F::kPoints * shape.filters * depth_),
         winners_(shape.batch * output_size_) {
     // Enough tiles at a time to be worth reading the weights for, and else what the cache holds.
-
     constexpr int64_t kLeastTiles = 120;
     const int64_t most =
         std::max(CeilDiv(kLeastTiles, tiles_),

@@ -1,7 +1,5 @@
 #include "core/model/builder.h"
 
-#include <ATen/Functions.h>
-
 #include <algorithm>
 
 #include "core/base/memory.h"

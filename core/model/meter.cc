@@ -10,8 +10,7 @@
 namespace reprise {
 namespace {
 
-// Calls `judge(answer, wanted, output)` for each target that one position has. For classes these
-// are classes; for binary targets, 0 or 1 at each output.
+// A batch's answers beside its targets, for classes or binary outputs.
 class Answers {
  public:
   Answers(const Flow& output, const at::Tensor& target)
@@ -23,6 +22,8 @@ class Answers {
 
   const kernels::Matrix& outputs() const { return outputs_; }
 
+  // Calls `judge(answer, wanted, output)` for each target that one position has. For classes these
+  // are classes; for binary targets, 0 or 1 at each output.
   template <class Judge>
   void At(int64_t position, Judge judge) const {
     const float* row = outputs_.Row(position);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/model/exported/network.h"
-#include "core/model/stack.h"
+#include "core/model/layer_stack.h"
 #include "reprise/v1/snapshot.pb.h"
 
 namespace reprise {

@@ -95,42 +95,43 @@ double Noam(const v1::NoamPolicy& p, const PolicyInput& at, const v1::ScheduleSt
 
 double Multiplier(const v1::Schedule& policy, const PolicyInput& at,
                   const v1::ScheduleState& state) {
-  const v1::Schedule& p = policy;
   const int64_t i = at.i;
   switch (policy.kind_case()) {
     case v1::Schedule::kFixed:
       return 1;
     case v1::Schedule::kStep:
-      return std::pow(p.step().gamma(), Periods(i, p.step().stepsize()));
+      return std::pow(policy.step().gamma(), Periods(i, policy.step().stepsize()));
     case v1::Schedule::kExp:
-      return std::pow(p.exp().gamma(), i);
+      return std::pow(policy.exp().gamma(), i);
     case v1::Schedule::kInv:
-      return Inverse(p.inv().gamma(), p.inv().power(), i);
+      return Inverse(policy.inv().gamma(), policy.inv().power(), i);
     case v1::Schedule::kPoly:
-      return Poly(p.poly(), i);
+      return Poly(policy.poly(), i);
     case v1::Schedule::kAlter:
-      return Alter(p.alter(), i);
+      return Alter(policy.alter(), i);
     case v1::Schedule::kGate:
-      return i < p.gate().num_iter() ? p.gate().multiplier_1() : p.gate().multiplier_2();
+      return i < policy.gate().num_iter() ? policy.gate().multiplier_1()
+                                          : policy.gate().multiplier_2();
     case v1::Schedule::kSlope:
-      return Slope(p.slope(), i);
+      return Slope(policy.slope(), i);
     case v1::Schedule::kLinearWarmup:
-      return Warmup(p.linear_warmup().start_multiplier(), p.linear_warmup().num_iter(), i);
+      return Warmup(policy.linear_warmup().start_multiplier(), policy.linear_warmup().num_iter(),
+                    i);
     case v1::Schedule::kConstantWarmup:
-      return i < p.constant_warmup().num_iter() ? p.constant_warmup().multiplier() : 1;
+      return i < policy.constant_warmup().num_iter() ? policy.constant_warmup().multiplier() : 1;
     case v1::Schedule::kPieceWarmup:
-      return PieceWarmup(p.piece_warmup(), i);
+      return PieceWarmup(policy.piece_warmup(), i);
     case v1::Schedule::kHill:
-      return Hill(p.hill(), i);
+      return Hill(policy.hill(), i);
     case v1::Schedule::kCyclical:
-      return Cyclical(p.cyclical(), at);
+      return Cyclical(policy.cyclical(), at);
     case v1::Schedule::kCosine:
-      return Cosine(p.cosine(), at);
+      return Cosine(policy.cosine(), at);
     case v1::Schedule::kNoam:
-      return Noam(p.noam(), at, state);
+      return Noam(policy.noam(), at, state);
     case v1::Schedule::kPlateau:
-      return std::max(p.plateau().min_multiplier(),
-                      std::pow(p.plateau().factor(), state.changes()));
+      return std::max(policy.plateau().min_multiplier(),
+                      std::pow(policy.plateau().factor(), state.changes()));
     case v1::Schedule::kComposite:
     case v1::Schedule::KIND_NOT_SET:
       break;

@@ -1,6 +1,5 @@
 #include "core/train/sampler.h"
 
-#include <ATen/Functions.h>
 #include <ATen/TensorOperators.h>
 #include <ATen/core/grad_mode.h>
 #include <absl/strings/str_join.h>

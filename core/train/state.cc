@@ -1,7 +1,5 @@
 #include "core/train/state.h"
 
-#include <ATen/Functions.h>
-
 #include <algorithm>
 
 #include "core/data/batch/tensors.h"

@@ -5,7 +5,7 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/core/Tensor.h>
 
-#include <cstring>
+#include <algorithm>
 #include <span>
 
 #include "core/kernels/matrix.h"

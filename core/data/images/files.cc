@@ -44,21 +44,6 @@ std::vector<std::string> ListImages(const fs::path& source) {
   return names;
 }
 
-void ReadImageFolder(const Reading& reading) {
-  std::map<std::string, Column> columns;
-  Column& images = columns["image"] = ScalarColumn();
-  Column& labels = columns["label"] = ScalarColumn();
-  for (const std::string& name : ListImages(reading.file)) {
-    images.AddWord(name);
-    const size_t slash = name.find('/');
-    labels.codes.push_back(
-        slash == std::string::npos ? kMissing : labels.dictionary.Add(name.substr(0, slash)));
-    labels.rows = ++images.rows;
-  }
-  if (images.rows == 0) throw Invalid("{} holds no JPEG, PNG or .npy files", reading.file);
-  Deliver(std::move(columns), reading);
-}
-
 Column LoadImages(const Column& names, const v1::ImageInput& spec, const std::string& source,
                   int64_t first_row, int64_t rows_to_come) {
   const fs::path folder = ImageFolder(source);

@@ -169,7 +169,7 @@ struct PendingBlock {
   std::future<std::vector<Column>> columns;
 };
 
-// It may be an example after all, so it is kept.
+// A last row that looks like totals may be an example after all, so it is kept, with a note.
 void NoteTotals(const std::string& last_line, const Reading& reading) {
   if (!RE2::PartialMatch(last_line, R"((?i)^\W*(grand )?(totals?|sum)\b)")) return;
   reading.notes(

@@ -5,7 +5,6 @@
 #include <parquet/arrow/schema.h>
 #include <parquet/exception.h>
 
-#include <numeric>
 #include <set>
 
 #include "core/base/file.h"

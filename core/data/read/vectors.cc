@@ -1,7 +1,6 @@
 #include "core/data/read/vectors.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>

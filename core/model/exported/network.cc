@@ -3,8 +3,6 @@
 #include <ATen/Functions.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "core/base/text.h"
 #include "core/model/exported/archive.h"
 #include "core/model/exported/graph.h"

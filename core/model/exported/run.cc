@@ -1,7 +1,5 @@
 #include <ATen/core/grad_mode.h>
 
-#include <cmath>
-
 #include "core/base/text.h"
 #include "core/model/exported/graph.h"
 #include "core/model/layers/operations.h"

@@ -1,7 +1,5 @@
 #include "core/model/exported/shortcuts.h"
 
-#include <ATen/Functions.h>
-
 #include <algorithm>
 
 #include "core/model/layers/operations.h"

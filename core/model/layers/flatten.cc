@@ -1,5 +1,5 @@
-#include <ATen/Functions.h>
 
+#include "core/base/text.h"
 #include "core/data/batch/tensors.h"
 #include "core/kernels/product.h"
 #include "core/model/layers/layers.h"
@@ -38,7 +38,7 @@ std::unique_ptr<Layer> MakeFlatten(const v1::Layer& spec, Builder& builder) {
     if (input.layout == Layout::kImage) return {FlattenImages(flow.values, pass)};
     if (input.layout == Layout::kSequence &&
         (!flow.lengths.empty() || flow.values.size(1) != input.length)) {
-      throw Invalid("the layer \"{}\" was built for {}, but gets other lengths", spec.name(),
+      throw Invalid("the layer {} was built for {}, but gets other lengths", Quoted(spec.name()),
                     input.ToString());
     }
     return {flow.values.flatten(1)};

@@ -1,4 +1,4 @@
-#include "core/model/stack.h"
+#include "core/model/layer_stack.h"
 
 #include "core/model/layers/layers.h"
 #include "core/model/layers/operations.h"

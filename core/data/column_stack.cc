@@ -1,4 +1,4 @@
-#include "core/data/stack.h"
+#include "core/data/column_stack.h"
 
 #include <fmt/ranges.h>
 
