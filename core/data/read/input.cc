@@ -125,16 +125,20 @@ std::string TextFile::ReadAll() {
   return text;
 }
 
-void ForEachLine(const std::string& path, const std::string& encoding,
+void ForEachLine(const std::string& path, const std::string& encoding, Lines lines,
                  const std::function<void(std::string_view, int64_t)>& visit) {
   TextFile file(path, encoding);
   std::string buffer;
   int64_t number = 0;
+  size_t visited_bytes = 0;
   for (bool more = true; more;) {
     // A long line doubles the block, so that searching it again stays linear.
     more = file.Read(buffer, std::max(kTextBlock, std::ssize(buffer)));
     if (!more) buffer += "\n";
-    CheckFitsInMemory(static_cast<double>(buffer.size()) * 4, path);
+    const double whole =
+        static_cast<double>(visited_bytes + buffer.size()) * (1 + file.RemainingRatio());
+    CheckFitsInMemory((lines == Lines::kKept ? whole : static_cast<double>(buffer.size())) * 4,
+                      path);
     std::string_view rest = buffer;
     while (true) {
       const auto end = std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; });
@@ -144,6 +148,7 @@ void ForEachLine(const std::string& path, const std::string& encoding,
       ++number;
       if (!absl::StripAsciiWhitespace(line).empty()) visit(line, number);
     }
+    visited_bytes += buffer.size() - rest.size();
     buffer.erase(0, buffer.size() - rest.size());
   }
 }

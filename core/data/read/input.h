@@ -58,8 +58,12 @@ class TextFile {
   bool at_start_ = true;
 };
 
+// Whether a reader holds on to what its lines say.
+enum class Lines : std::uint8_t { kKept, kPassedThrough };
+
 // Calls `visit` with each line that is not blank, without its line break, and its number from 1.
-void ForEachLine(const std::string& path, const std::string& encoding,
+// Throws kResourceExhausted, from the first block on, where lines to be kept would not fit.
+void ForEachLine(const std::string& path, const std::string& encoding, Lines lines,
                  const std::function<void(std::string_view line, int64_t number)>& visit);
 
 }  // namespace reprise

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "core/base/json.h"
-#include "core/base/memory.h"
 #include "core/base/text.h"
 #include "core/data/read/arrow_status.h"
 #include "core/data/read/arrow_table.h"
@@ -108,7 +107,7 @@ void ReadJsonLines(const Reading& reading) {
   std::vector<int64_t> line_of_row;
   int64_t rows_unread = 0;
   SchemaFinder finder(reading);
-  ForEachLine(reading.file, reading.data.encoding(), [&](std::string_view line, int64_t number) {
+  const auto take = [&](std::string_view line, int64_t number) {
     if (std::ssize(line_of_row) == reading.most_rows) {
       ++rows_unread;
       return;
@@ -120,8 +119,8 @@ void ReadJsonLines(const Reading& reading) {
     finder.Inspect(line, number);
     text.append(line).push_back('\n');
     line_of_row.push_back(number);
-    CheckFitsInMemory(static_cast<double>(text.size()) * 4, reading.file);
-  });
+  };
+  ForEachLine(reading.file, reading.data.encoding(), Lines::kKept, take);
   if (text.empty()) throw Invalid("{} has no examples", reading.file);
   if (reading.take_names) return reading.take_names(finder.Names());
 

@@ -19,7 +19,7 @@ void ReadLines(const Reading& reading) {
 
   const CellReader cells(reading.data, /*decimal_comma=*/false);
   std::vector<std::string_view> groups(pattern.NumberOfCapturingGroups() + 1);
-  ForEachLine(reading.file, reading.data.encoding(), [&](std::string_view line, int64_t number) {
+  const auto take = [&](std::string_view line, int64_t number) {
     line = Trimmed(line);
     if (!pattern.Match(line, 0, line.size(), RE2::ANCHOR_BOTH, groups.data(),
                        static_cast<int>(groups.size()))) {
@@ -31,7 +31,8 @@ void ReadLines(const Reading& reading) {
       column.codes.push_back(cells.Word(groups[group], column.dictionary));
       ++column.rows;
     }
-  });
+  };
+  ForEachLine(reading.file, reading.data.encoding(), Lines::kKept, take);
   Deliver(std::move(columns), reading);
 }
 

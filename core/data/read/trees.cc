@@ -110,7 +110,7 @@ class TreeParser {
 
 void ReadTrees(const Reading& reading) {
   TreeParser parser(reading);
-  ForEachLine(reading.file, reading.data.encoding(),
+  ForEachLine(reading.file, reading.data.encoding(), Lines::kKept,
               [&](std::string_view line, int64_t number) { parser.AddRow(line, number); });
   parser.Finish();
 }

@@ -16,7 +16,7 @@ int64_t ReadWordVectors(const std::string& file, const v1::Vocabulary& vocabular
   absl::flat_hash_map<std::string_view, int64_t> wanted;
   for (const std::string& word : vocabulary.words()) wanted.emplace(word, wanted.size() + 1);
   bool first = true;
-  ForEachLine(file, "utf-8", [&](std::string_view line, int64_t number) {
+  ForEachLine(file, "utf-8", Lines::kPassedThrough, [&](std::string_view line, int64_t number) {
     const std::string_view word = line.substr(0, line.find_first_of(" \t"));
     const auto entry = wanted.find(word);
     if (entry == wanted.end() && !first) return;
