@@ -121,7 +121,8 @@ void ApplyOverride(v1::JobSpec& spec, const std::string& text, const std::filesy
       }
     }
   });
-  std::erase_if(places, [&](const auto& entry) { return entry.first.starts_with(key + "."); });
+  // The keys within it, since `/` follows `.` in ASCII.
+  places.erase(places.lower_bound(key + "."), places.lower_bound(key + "/"));
   places[key] = source;
 }
 

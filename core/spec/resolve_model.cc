@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/base/text.h"
@@ -124,9 +125,11 @@ void AssignNames(v1::ModelSpec& model) {
                      Quoted(part.name()));
     }
   };
+  std::map<std::string, int> counts;
   const auto name_by_kind = [&](auto& part, const std::string&) {
-    for (int count = 1; !part.has_name(); ++count) {
-      const std::string name = KindOf(part) + std::to_string(count);
+    while (!part.has_name()) {
+      const std::string kind = KindOf(part);
+      const std::string name = kind + std::to_string(++counts[kind]);
       if (taken.insert(name).second) part.set_name(name);
     }
   };
