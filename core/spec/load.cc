@@ -4,6 +4,7 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
 #include "core/base/file.h"
@@ -15,7 +16,7 @@
 namespace reprise {
 namespace {
 
-constexpr uintmax_t kMaxSpecBytes = 1 << 20;
+constexpr uintmax_t kMaxSpecBytes = 2 << 20;
 
 // What the parser cannot name, and nobody can see.
 std::string_view HiddenCause(const std::string& yaml) {
@@ -36,6 +37,9 @@ YAML::Node ParseYaml(const std::string& text, const std::string& source) {
                     documents[1].Mark().line + 1);
     }
     return documents.empty() ? YAML::Node() : documents[0];
+  } catch (const YAML::DeepRecursion& error) {
+    throw Invalid("{}:{}: a spec nests at most {} deep", source, error.mark.line + 1,
+                  kMaxSpecDepth);
   } catch (const YAML::Exception& error) {
     throw Invalid("{}:{}: not valid YAML: {}{}", source, error.mark.line + 1, error.msg,
                   HiddenCause(lines));

@@ -18,7 +18,6 @@ namespace {
 
 // Aliases can make a small file expand without end, so the limits count what is read.
 constexpr int kMaxValues = 100'000;
-constexpr int kMaxDepth = 60;
 constexpr size_t kMaxValueBytes = 16 << 20;
 
 const std::string& ScalarOf(const YAML::Node& node, const std::string& key, const char* wanted) {
@@ -98,8 +97,8 @@ YamlReader::YamlReader(std::string source, bool numbered, std::filesystem::path 
 void YamlReader::NotePlace(const YAML::Node& node, const std::string& key) {
   places_[key] = numbered_ ? fmt::format("{}:{}", source_, node.Mark().line + 1) : source_;
   if (++values_ > kMaxValues) throw KeyError(key, "a spec holds at most {} values", kMaxValues);
-  if (std::ranges::count(key, '.') > kMaxDepth) {
-    throw KeyError(key, "a spec nests at most {} deep", kMaxDepth);
+  if (std::ranges::count(key, '.') > kMaxSpecDepth) {
+    throw KeyError(key, "a spec nests at most {} deep", kMaxSpecDepth);
   }
 }
 

@@ -10,6 +10,8 @@
 
 namespace reprise {
 
+constexpr int kMaxSpecDepth = 60;
+
 // For each key, where it was written: `spec.yaml:12`, or the override.
 using KeyPlaces = std::map<std::string, std::string>;
 

@@ -67,7 +67,7 @@ v1::JobSpec ResolveFor(const v1::JobSpec& spec, const Capacity& capacity) {
 }
 
 void RequireRunnable(const v1::JobSpec& spec, const Capacity& capacity) {
-  constexpr size_t kLargestSpec = 256 << 10;
+  constexpr size_t kLargestSpec = 768 << 10;
   if (spec.ByteSizeLong() > kLargestSpec) {
     throw Invalid("the spec takes {} bytes; the limit is {}", spec.ByteSizeLong(), kLargestSpec);
   }

@@ -22,7 +22,7 @@ using Combination = std::vector<Setting>;
 
 void CheckLimits(const v1::SweepPlan& plan) {
   constexpr int kMostParameters = 32;
-  constexpr size_t kLargestPlan = 512 << 10;
+  constexpr size_t kLargestPlan = 1 << 20;
   constexpr int64_t kMostRungs = 16;
   if (plan.parameters().empty() || plan.parameters_size() > kMostParameters) {
     throw Invalid("a sweep varies from 1 to {} keys, as in optimizer.lr='loguniform(1e-4,1e-1)'",

@@ -47,6 +47,14 @@ Survey SurveyData(v1::DataSpec data, const std::string& target) {
   // A column with no name is a table's index, or comes of a delimiter at the end of each line.
   std::erase(names, "");
   std::erase(names, target);
+  // With more, the spec that names them all would be refused for its size.
+  constexpr size_t kMostInferredColumns = 30'000;
+  if (names.size() > kMostInferredColumns) {
+    throw Invalid(
+        "{} has {} columns, and a spec is inferred for at most {} columns. Save them as one array "
+        "instead, in a folder with x.npy and y.npy",
+        data.train(0), names.size(), kMostInferredColumns);
+  }
 
   const v1::DataSpec::Format format = FormatOf(data, data.train(0));
   const bool arrays = format == v1::DataSpec::FORMAT_NPY || format == v1::DataSpec::FORMAT_IDX ||
