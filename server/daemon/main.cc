@@ -18,6 +18,34 @@ std::string CheckAddress(const std::string& address, bool needs_port) {
   return fits ? "" : "write it as HOST:PORT, such as 0.0.0.0:7378 or [::1]:7378";
 }
 
+// Any command may start the server, so a path here must not depend on the working folder.
+class SettingsFormat : public CLI::ConfigTOML {
+ public:
+  std::vector<CLI::ConfigItem> from_config(std::istream& file) const override {
+    std::vector<CLI::ConfigItem> items = CLI::ConfigTOML::from_config(file);
+    for (const CLI::ConfigItem& item : items) {
+      if (item.name != "data-root" && item.name != "slurm-logs") continue;
+      for (const std::string& path : item.inputs) {
+        if (path.starts_with('/') || path.empty()) continue;
+        throw CLI::ConfigError(item.name + ": " + path + " is not an absolute path");
+      }
+    }
+    return items;
+  }
+};
+
+void AddSettingsFile(CLI::App& app) {
+  const CLI::Option* const file = app.set_config(
+      "--config", Home::DefaultFolder() / Home::kSettings, "A TOML file of these options");
+  app.config_formatter(std::make_shared<SettingsFormat>());
+  app.allow_config_extras(CLI::config_extras_mode::error);
+  app.failure_message([file](const CLI::App* failed, const CLI::Error& error) {
+    const auto path = file->as<std::string>();
+    return CLI::FailureMessage::simple(failed, error) +
+           (std::filesystem::exists(path) ? "Options are also read from " + path + ".\n" : "");
+  });
+}
+
 void AddRemoteOptions(CLI::App& app, RemoteOptions& remote) {
   app.option_defaults()->group("REMOTE CLIENTS");
   app.add_option("--listen", remote.listen, "Also serve on TCP: with a token, and TLS off loopback")
@@ -88,9 +116,7 @@ int ServerMain(int argc, char** argv) {
       ->envname("REPRISE_STALL_TIMEOUT")
       ->check(CLI::Range(0.001, 1e9));
   app.add_flag("--detach", options.detach, "Go into the background");
-  app.set_config("--config", Home::DefaultFolder() / Home::kSettings,
-                 "A TOML file of these options");
-  app.allow_config_extras(CLI::config_extras_mode::error);
+  AddSettingsFile(app);
   AddRemoteOptions(app, options.remote);
   Capacity cluster{.jobs = 100};
   AddSlurmOptions(app, options, cluster);

@@ -82,6 +82,15 @@ TEST_F(ServerFaults, AForeignDatabaseIsExplainedByTheFirstCommand) {
   EXPECT_THAT(refused.err, HasSubstr("not a Reprise store"));
 }
 
+TEST_F(ServerFaults, AFaultInTheSettingsIsExplainedByTheFirstCommandWithTheirFile) {
+  for (const auto& [settings, cause] : {std::pair{"data_root = ['/']", "data_root"},
+                                        std::pair{"data-root = ['.']", "not an absolute path"},
+                                        std::pair{"gpus = -1", "not in range"}}) {
+    const std::string file = folder_.Write("home/server.toml", settings);
+    EXPECT_THAT(Cli({"list"}).err, testing::AllOf(HasSubstr(cause), HasSubstr(file)));
+  }
+}
+
 TEST_F(ServerFaults, ANewerClientIsToldWhatToDo) {
   Ok({"server", "start"});
   v1::ResumeRunRequest request;
