@@ -184,6 +184,10 @@ void ReadCsv(const Reading& reading) {
   std::string buffer;
   bool more = file.Read(buffer, kCsvBlock) && file.Read(buffer, kCsvBlock);
   const size_t sample = more ? buffer.find_last_of("\r\n") + 1 : 0;
+  if (more && sample == 0 && reading.data.columns().empty()) {
+    throw Invalid("{}: its first line, which shows the columns, passes the limit of {} MB",
+                  reading.file, 2 * kCsvBlock >> 20);
+  }
   const CsvLayout layout = FindCsvLayout(
       std::string_view(buffer).substr(0, sample > 0 ? sample : buffer.size()), reading);
   if (reading.take_names) return reading.take_names(layout.names);
