@@ -6,7 +6,7 @@ import statistics
 import sys
 from collections.abc import Callable, Iterator
 
-from benchmarks import exported, jobs, long_queue, reading, remote, sweeps, verbs
+from benchmarks import exported, growth, jobs, long_queue, reading, remote, sweeps, verbs
 from benchmarks.harness import Result, Skip
 from benchmarks.tracking import measure, stock_client
 from benchmarks.training import compare
@@ -14,6 +14,7 @@ from benchmarks.training import compare
 BENCHMARKS: dict[str, Callable[[argparse.Namespace], Iterator[Result]]] = {
     **compare.BENCHMARKS,
     **exported.BENCHMARKS,
+    "growth": growth.growth,
     **jobs.BENCHMARKS,
     **reading.BENCHMARKS,
     "remote": remote.remote,
