@@ -46,7 +46,7 @@ reprise_sources(reprise_test_support support)
 target_link_libraries(reprise_test_support PUBLIC reprise_client reprise_server GTest::gtest)
 target_compile_options(reprise_test_support PRIVATE -O0)
 
-reprise_test(faults_test FOLDERS faults LIBRARIES reprise_test_support)
+reprise_test(faults_test FOLDERS faults LIBRARIES reprise_test_support reprise_test_files)
 reprise_test(e2e_test FOLDERS e2e LIBRARIES reprise_test_support reprise_test_files)
 reprise_test(lab_test FOLDERS lab LIBRARIES reprise_test_support reprise_test_files
   RUNNER ${CMAKE_CURRENT_SOURCE_DIR}/lab/run)

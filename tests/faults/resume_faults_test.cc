@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "tests/files/writers.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/scripted_attempt.h"
 #include "tests/support/specs.h"
@@ -15,11 +16,11 @@ using testing::HasSubstr;
 class ResumeFaults : public Sandbox {
  protected:
   // Gives an endless run an end, and compares it with one that was left alone.
-  void FinishAndCompare(const std::string& run) {
+  void FinishAndCompare(const std::string& run, std::vector<std::string> overrides = {}) {
     Ok({"stop", run});
-    const std::string end = fmt::format("train.steps={}", client_.Get(run).step() + 100);
-    Ok({"resume", run, end});
-    const std::string twin = Train({end});
+    overrides.push_back(fmt::format("train.steps={}", client_.Get(run).step() + 100));
+    Ok({"resume", run, overrides.back()});
+    const std::string twin = Train(overrides);
     Ok({"wait", run});
     ExpectTwins(run, twin);
   }
@@ -55,6 +56,28 @@ TEST_F(ResumeFaults, KilledBeforeTheFirstSnapshotStartsAgainBesideAnotherJob) {
   kill(WorkerOf(run), SIGKILL);
   EXPECT_EQ(AwaitStep(run, 1, 2).attempts(1).plan().start_step(), 0);
   FinishAndCompare(run);
+}
+
+TEST_F(ResumeFaults, AugmentationAndSampledReportsDrawAlikeBesideAnotherJob) {
+  folder_.Write("arrays/x.npy", test::NpyFile("|u1", "(200, 4, 4)", NoiseBytes(3200, 1)));
+  folder_.Write("arrays/y.npy", test::NpyFile("|u1", "(200,)", NoiseBytes(200, 2)));
+  const std::vector<std::vector<std::string>> jobs = {
+      {"data={train: " + (folder_.path() / "arrays").string() + "}",
+       "model={inputs: {columns: x, image: {flip: true, shift: 1}}, trunk: [flatten, dropout],"
+       " heads: {target: y, task: regression}}"},
+      {"data={format: text, window: 4, train: " + folder_.Write("text.txt", TableCsv(500)) + "}",
+       "model={inputs: {columns: text, text: characters}, trunk: [{gru: 8}],"
+       " heads: {target: next, task: classification}}",
+       "train.samples={length: 20}", "resources.threads=1"}};
+  Submit({kEndless});
+  for (const std::vector<std::string>& job : jobs) {
+    std::vector<std::string> endless = job;
+    endless.emplace_back(kEndless);
+    const std::string run = Submit(endless);
+    AwaitStep(run, 50);
+    FinishAndCompare(run, job);
+  }
+  EXPECT_GE(ReportsOf("4").size(), 2);
 }
 
 TEST_F(ResumeFaults, AFlippedByteIsDetectedAndTheSnapshotBeforeIsUsed) {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <csignal>
 #include <nlohmann/json.hpp>
 
@@ -70,6 +71,19 @@ TEST_F(WorkerFaults, ALossThatDivergesFailsTheRunAndKeepsThePointAndTheLastGoodS
               ContainsRegex(fmt::format("train/loss,{},-?(nan|inf),", step)));
   EXPECT_THAT(Cli({"watch", run, "--json"}).out, ContainsRegex(R"re("value":"(NaN|Infinity)")re"));
   EXPECT_EQ(client_.DownloadSnapshot(run, "latest").snapshot.summary().step(), 20);
+}
+
+TEST_F(WorkerFaults, AMonitoredValueThatIsNotFiniteMakesNoSnapshotTheBest) {
+  folder_.Write("table.csv", TableCsv(100));
+  const std::string spec = folder_.Write("table.yaml", kTableSpec);
+  // Its loss overflows, and R² means nothing for a constant target.
+  const std::string held_out = folder_.Write("far.csv", "a,b,y\n3e38,-3e38,3\n2,3,3\n");
+  for (const std::string monitor : {"val/loss", "val/r2"}) {
+    const v1::Run run = client_.Get(
+        NewRun({"submit", spec, "data.validation=" + held_out, "train.monitor=" + monitor, "-f"}));
+    EXPECT_FALSE(std::isfinite(run.metrics().at(monitor))) << monitor;
+    EXPECT_THAT(run.best(), testing::IsEmpty()) << monitor;
+  }
 }
 
 TEST_F(WorkerFaults, FaultyDataFailsTheRunWithoutARetry) {

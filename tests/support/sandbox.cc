@@ -111,6 +111,16 @@ History Sandbox::HistoryOf(const std::string& run) {
   return history;
 }
 
+std::map<int64_t, std::string> Sandbox::ReportsOf(const std::string& run) {
+  v1::ListEventsRequest request;
+  request.set_run(run);
+  std::map<int64_t, std::string> reports;
+  client_.ListEvents(request, [&](const v1::Event& event) {
+    if (event.has_report()) reports[event.report().step()] += event.report().text();
+  });
+  return reports;
+}
+
 void Sandbox::ExpectTwins(const std::string& run, const std::string& twin) {
   for (const char* checkpoint : {"latest", "best"}) {
     const Client::Download ours = client_.DownloadSnapshot(run, checkpoint);
@@ -123,6 +133,7 @@ void Sandbox::ExpectTwins(const std::string& run, const std::string& twin) {
   ASSERT_TRUE(theirs.contains("train/loss") && theirs.contains("val/loss"));
   EXPECT_EQ(ours.size(), theirs.size());
   for (const auto& [name, points] : theirs) EXPECT_TRUE(ours[name] == points) << name << " differs";
+  EXPECT_TRUE(ReportsOf(run) == ReportsOf(twin)) << "the reports differ";
   EXPECT_FALSE(client_.Get(run).inexact());
 }
 

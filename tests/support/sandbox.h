@@ -49,7 +49,9 @@ class Sandbox : public testing::Test {
   std::string Log(const std::string& run) const { return Ok({"logs", run}); }
   // Without what is under `system/`.
   History HistoryOf(const std::string& run);
-  // The same latest and best snapshots and the same history, bit for bit.
+  // By step.
+  std::map<int64_t, std::string> ReportsOf(const std::string& run);
+  // The same latest and best snapshots, history and reports, bit for bit.
   void ExpectTwins(const std::string& run, const std::string& twin);
 
   test::Scratch folder_;
