@@ -59,6 +59,10 @@ class SweepCommand : public Command {
       throw Invalid("give either a SPEC or one of `sweep`'s own verbs; see `reprise sweep --help`");
     }
     if (verbs_.chosen()) return verbs_.Run(client());
+    if (const std::string nearest = verbs_.Suggest(spec_);
+        !nearest.empty() && !std::filesystem::exists(spec_)) {
+      throw Invalid("{} is neither a file nor a verb of `sweep`{}", Quoted(spec_), nearest);
+    }
     CompletePlan();
     if (preview_) return Preview();
     const v1::Sweep sweep = client().CreateSweep(request_);

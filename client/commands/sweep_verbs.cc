@@ -5,8 +5,6 @@
 #include "client/commands/follow.h"
 #include "client/output/json.h"
 #include "client/output/sweep_view.h"
-#include "common/text/run_state.h"
-#include "core/base/error.h"
 
 namespace reprise {
 namespace {
@@ -17,12 +15,20 @@ v1::Sweep AwaitRest(Client& client, int64_t sweep_id) {
   return sweep;
 }
 
+v1::Sweep SetDeleted(Client& client, int64_t sweep_id, bool deleted) {
+  v1::UpdateSweepRequest request;
+  request.set_sweep(sweep_id);
+  request.set_deleted(deleted);
+  return client.UpdateSweep(request);
+}
+
 }  // namespace
 
 void SweepVerbs::Declare(CLI::App& sweep) {
   sweep.require_subcommand(0, 1);
   const auto add = [&](const char* name, const char* summary, Action action) -> CLI::App& {
     CLI::App* verb = sweep.add_subcommand(name, summary)->footer("");
+    names_.emplace_back(name);
     verb->callback([this, action] { action_ = action; });
     if (action != &SweepVerbs::List)
       verb->add_option("SWEEP", id_, "A sweep's id")->required()->type_name("");
@@ -44,6 +50,7 @@ void SweepVerbs::Declare(CLI::App& sweep) {
       ->required()
       ->type_name("");
   add("delete", "Delete all its trials", &SweepVerbs::Delete);
+  add("restore", "Bring back its deleted trials", &SweepVerbs::Restore);
 }
 
 int SweepVerbs::List(Client& client) const {
@@ -102,15 +109,14 @@ int SweepVerbs::Prioritize(Client& client) const {
 }
 
 int SweepVerbs::Delete(Client& client) const {
-  const v1::GetSweepResponse now = client.GetSweep(id_);
-  if (!AtRest(now.sweep().state())) {
-    throw Error(Code::kFailedPrecondition,
-                "sweep {0} is {1}, so it cannot be deleted; `reprise sweep stop {0}` stops it", id_,
-                StateName(now.sweep().state()));
-  }
-  for (const v1::Trial& trial : now.trials()) client.Delete(std::to_string(trial.run_id()));
-  fmt::print(stderr, "deleted {} trials; until `reprise gc`, `reprise restore` brings each back\n",
-             now.trials_size());
+  SetDeleted(client, id_, true);
+  fmt::print(stderr,
+             "deleted sweep {0}; until `reprise gc`, `reprise sweep restore {0}` undoes it\n", id_);
+  return 0;
+}
+
+int SweepVerbs::Restore(Client& client) const {
+  fmt::print(stderr, "{}\n", DescribeProgress(SetDeleted(client, id_, false)));
   return 0;
 }
 

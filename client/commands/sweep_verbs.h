@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/commands/command.h"
+#include "core/base/text.h"
 
 namespace reprise {
 
@@ -9,6 +10,8 @@ class SweepVerbs {
  public:
   void Declare(CLI::App& sweep);
   bool chosen() const { return action_ != nullptr; }
+  // As Suggestion does, among their names.
+  std::string Suggest(const std::string& word) const { return Suggestion(word, names_); }
   // Returns the exit status, or throws Error.
   int Run(Client& client) const { return (this->*action_)(client); }
 
@@ -23,7 +26,9 @@ class SweepVerbs {
   int Resume(Client& client) const;
   int Prioritize(Client& client) const;
   int Delete(Client& client) const;
+  int Restore(Client& client) const;
 
+  std::vector<std::string> names_;
   Action action_ = nullptr;
   int64_t id_ = 0;
   int64_t priority_ = 0;

@@ -63,4 +63,10 @@ std::vector<v1::Trial> LoadTrials(Connection& db, int64_t sweep_id) {
   return trials;
 }
 
+std::vector<int64_t> DeletedTrials(Connection& db, int64_t sweep_id) {
+  return db.Integers(
+      "SELECT run_id FROM trials CROSS JOIN runs ON id = run_id WHERE sweep_id = ? AND deleted",
+      sweep_id);
+}
+
 }  // namespace reprise

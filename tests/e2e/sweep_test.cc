@@ -85,6 +85,9 @@ TEST_F(Sweeping, OutlastsAStopAndKilledServers) {
   Ok({"sweep", "delete", "2"});
   EXPECT_THAT(Ok({"sweep", "list", "--csv"}),
               ContainsRegex("created\n1,spirals,succeeded,[^\n]*\n$"));
+  EXPECT_THAT(Cli({"sweep", "restore", "2"}).err, HasSubstr("sweep 2 stopped: 3 stopped"));
+  EXPECT_EQ(client_.Get("13").priority(), -3);
+  EXPECT_THAT(Cli({"sweep", "shw", "2"}).err, HasSubstr("did you mean `show`?"));
 }
 
 TEST_F(Sweeping, APreviewListsWhatWouldRunAndADivergedTrialComesLast) {
