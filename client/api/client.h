@@ -120,7 +120,7 @@ class Client {
   v1::GetSweepResponse GetSweep(int64_t sweep, int64_t limit = 0);
   // Passes the same at each change, across reconnects, and returns the last, once it is at rest.
   v1::GetSweepResponse WatchSweep(int64_t sweep, int limit, Sink<v1::GetSweepResponse> take);
-  std::vector<v1::Sweep> ListSweeps(int64_t limit = 0);
+  v1::ListSweepsResponse ListSweeps(int64_t limit = 0);
   v1::Sweep StopSweep(int64_t sweep, bool now = false);
   v1::Sweep ResumeSweep(int64_t sweep);
   v1::Sweep UpdateSweep(const v1::UpdateSweepRequest& request);

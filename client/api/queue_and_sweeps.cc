@@ -71,11 +71,9 @@ v1::GetSweepResponse Client::WatchSweep(int64_t sweep, int limit, Sink<v1::GetSw
   return last;
 }
 
-std::vector<v1::Sweep> Client::ListSweeps(int64_t limit) {
-  const v1::ListSweepsResponse all =
-      JoinPages(*session_, &Stub::ListSweeps, v1::ListSweepsRequest(), limit,
-                [](const auto& joined) { return joined.sweeps_size(); });
-  return {all.sweeps().begin(), all.sweeps().end()};
+v1::ListSweepsResponse Client::ListSweeps(int64_t limit) {
+  return JoinPages(*session_, &Stub::ListSweeps, v1::ListSweepsRequest(), limit,
+                   [](const auto& joined) { return joined.sweeps_size(); });
 }
 
 v1::Sweep Client::StopSweep(int64_t sweep, bool now) {

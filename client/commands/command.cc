@@ -92,6 +92,11 @@ void ListingOptions::Declare(CLI::App& verb, const char* rows) {
 
 int64_t ListingOptions::MostRows() const { return limit.value_or(json || csv ? 0 : kDefaultRows); }
 
+void ListingOptions::TellOfMore(const char* rows) const {
+  std::fflush(stdout);
+  if (!limit) fmt::print(stderr, "there are more {}; `--limit 0` lists all\n", rows);
+}
+
 bool ForEachRun(const std::vector<std::string>& runs,
                 absl::FunctionRef<void(const std::string&)> action) {
   bool all = true;

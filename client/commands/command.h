@@ -45,6 +45,8 @@ struct ListingOptions {
   void Declare(CLI::App& verb, const char* rows);
   // 0 is all.
   int64_t MostRows() const;
+  // Call after a list that was cut short, to say so unless that was asked for.
+  void TellOfMore(const char* rows) const;
 
   std::optional<int64_t> limit;
   bool json = false;

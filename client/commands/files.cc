@@ -8,6 +8,7 @@
 #include "client/output/json.h"
 #include "client/output/table.h"
 #include "common/os/descriptor.h"
+#include "common/text/counted.h"
 #include "common/text/file_path.h"
 
 namespace reprise {
@@ -98,7 +99,7 @@ class FilesCommand : public Command {
       });
       bytes += file.size();
     }
-    fmt::print(stderr, "wrote {} file{} ({}) to {}\n", files.size(), files.size() == 1 ? "" : "s",
+    fmt::print(stderr, "wrote {} ({}) to {}\n", Counted(std::ssize(files), "file"),
                FormatBytes(bytes), Printable(output_));
   }
 

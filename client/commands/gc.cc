@@ -2,6 +2,7 @@
 
 #include "client/commands/command.h"
 #include "client/output/format.h"
+#include "common/text/counted.h"
 
 namespace reprise {
 namespace {
@@ -15,8 +16,8 @@ class GcCommand : public Command {
 
   int Run() override {
     const v1::CollectGarbageResponse done = client().CollectGarbage();
-    fmt::print("removed {} run{} and freed {}\n", done.removed_runs(),
-               done.removed_runs() == 1 ? "" : "s", FormatBytes(done.freed_bytes()));
+    fmt::print("removed {} and freed {}\n", Counted(done.removed_runs(), "run"),
+               FormatBytes(done.freed_bytes()));
     return 0;
   }
 };

@@ -86,7 +86,7 @@ class ListCommand : public Command {
       fmt::print("{}", listing_.csv ? table->ToCsv() : table->ToText(width));
     std::fflush(stdout);
     if (!any && !listing_.csv) fmt::print(stderr, "{}\n", WhyEmpty());
-    if (more && !listing_.limit) fmt::print(stderr, "there are more runs; `--limit 0` lists all\n");
+    if (more) listing_.TellOfMore("runs");
   }
 
   const char* WhyEmpty() const {

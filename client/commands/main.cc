@@ -1,5 +1,6 @@
 #include <absl/log/globals.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 
@@ -19,8 +20,8 @@ namespace {
 }
 
 [[noreturn]] void ClientMain(int argc, char** argv) {
-  // gRPC would tell of a failed handshake, which the error does too.
-  absl::SetMinLogLevel(absl::LogSeverityAtLeast::kWarning);
+  // gRPC would log a failed handshake or missing root certificates, which the error tells too.
+  absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
   CLI::App app("Trains models as queued jobs, records every run, and resumes any of them exactly.",
                "reprise");
   app.set_version_flag("--version", Version());
@@ -40,6 +41,12 @@ namespace {
     const CLI::App* verb = command->Declare(app);
     names.push_back(verb->get_name());
     commands[verb] = std::move(command);
+  }
+  // `help VERB` is `VERB --help`.
+  std::string help = "--help";
+  if (argc > 1 && argv[1] == std::string_view("help")) {
+    argv[1] = help.data();
+    std::rotate(argv + 1, argv + 2, argv + argc);
   }
   if (argc > 1 && argv[1][0] != '-' && std::ranges::find(names, argv[1]) == names.end()) {
     throw Invalid("there is no verb {}{}", Quoted(argv[1]), Suggestion(argv[1], names));

@@ -31,7 +31,8 @@ class ServerCommand : public Command {
     // The server's own program parses the options of these two, --help too.
     run_ = verb->add_subcommand("run", "Run it in the foreground")->prefix_command();
     run_->set_help_flag();
-    start_ = verb->add_subcommand("start", "Start it in the background; takes the options of `run`")
+    start_ = verb->add_subcommand(
+                     "start", "Start it in the background, with the options of `server run --help`")
                  ->prefix_command();
     stop_ = verb->add_subcommand("stop", "Stop it; running jobs store a snapshot and stay queued");
     AddJson(*verb->add_subcommand("status", "Describe it; exit with 1 if it is not running"),

@@ -54,7 +54,8 @@ void SweepVerbs::Declare(CLI::App& sweep) {
 }
 
 int SweepVerbs::List(Client& client) const {
-  const std::vector<v1::Sweep> sweeps = client.ListSweeps(listing_.MostRows());
+  const v1::ListSweepsResponse listed = client.ListSweeps(listing_.MostRows());
+  const std::vector<v1::Sweep> sweeps(listed.sweeps().begin(), listed.sweeps().end());
   if (listing_.json) {
     PrintJsonArray(sweeps);
   } else if (listing_.csv || !sweeps.empty()) {
@@ -62,6 +63,7 @@ int SweepVerbs::List(Client& client) const {
   } else {
     fmt::print(stderr, "no sweeps yet; `reprise sweep --help` shows how to start one\n");
   }
+  if (!listed.next_page_token().empty()) listing_.TellOfMore("sweeps");
   return 0;
 }
 
@@ -74,9 +76,7 @@ int SweepVerbs::Show(Client& client) const {
   }
   fmt::print("{}\n{}\n\n{}", DescribeProgress(now.sweep()), DescribePlan(now.sweep().plan()),
              table.ToText());
-  std::fflush(stdout);
-  if (!listing_.limit && !now.next_page_token().empty())
-    fmt::print(stderr, "there are more trials; `--limit 0` lists all\n");
+  if (!now.next_page_token().empty()) listing_.TellOfMore("trials");
   return 0;
 }
 

@@ -8,6 +8,7 @@
 
 #include "client/output/format.h"
 #include "client/output/terminal.h"
+#include "common/text/counted.h"
 #include "common/text/printable.h"
 #include "common/text/run_state.h"
 
@@ -89,8 +90,8 @@ OutputTable SweepTable(std::span<const v1::Sweep> sweeps) {
 }
 
 std::string DescribePlan(const v1::SweepPlan& plan) {
-  std::string text = fmt::format("{} trial{}, ranked by {}", plan.trials(),
-                                 plan.trials() == 1 ? "" : "s", Printable(plan.metric()));
+  std::string text =
+      fmt::format("{}, ranked by {}", Counted(plan.trials(), "trial"), Printable(plan.metric()));
   if (!plan.has_asha()) return text;
   std::vector<std::string> shares;
   for (int64_t left = plan.asha().rungs(); left > 0; --left)

@@ -186,11 +186,15 @@ std::optional<KeyColumn> FindColumn(Connection& db, const std::string& name) {
 KeyColumn RequireColumn(Connection& db, const std::string& name) {
   if (auto column = FindColumn(db, name)) return std::move(*column);
   const std::string prefix = SplitPrefix(name).first;
-  const auto kind = prefix == kSettingPrefix ? v1::Key::KIND_SETTING : v1::Key::KIND_METRIC;
+  auto kind = v1::Key::KIND_METRIC;
+  if (prefix == kSettingPrefix || prefix == kSpellingPrefix) kind = v1::Key::KIND_SETTING;
+  if (prefix == kTagPrefix) kind = v1::Key::KIND_TAG;
   std::vector<std::string> candidates;
   std::string longer;  // `train.batch_size` for `batch_size`, which no count of edits would find.
   for (const KnownName& known : KnownNames(db)) {
-    if (prefix.empty() || known.kind == kind) candidates.push_back(prefix + known.name);
+    // A tag's name has its prefix already.
+    if (prefix.empty() || known.kind == kind)
+      candidates.push_back((prefix == kTagPrefix ? "" : prefix) + known.name);
     if (known.name.ends_with("." + name) || known.name.ends_with("/" + name)) longer = known.name;
   }
   throw Invalid("no run has the key {}{}", Quoted(name),

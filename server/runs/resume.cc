@@ -13,6 +13,23 @@
 namespace reprise {
 namespace {
 
+[[noreturn]] void RefuseFinished(const v1::Run& run, const v1::SnapshotSummary& last) {
+  v1::JobSpec longer = run.spec();
+  v1::TrainSpec& train = *longer.mutable_train();
+  const bool by_steps = train.has_steps();
+  const int64_t end = 2 * (by_steps ? train.steps() : train.epochs());
+  by_steps ? train.set_steps(end) : train.set_epochs(end);
+  std::string advice =
+      fmt::format("to extend it, give a later end, as in `reprise resume {} train.{}={}`", run.id(),
+                  by_steps ? "steps" : "epochs", end);
+  try {
+    ResolveResume(run.spec(), longer, last, std::to_string(run.id()));
+  } catch (const Error& refusal) {
+    if (refusal.code() == Code::kFailedPrecondition) advice = refusal.what();
+  }
+  throw Error(Code::kFailedPrecondition, "run {} has finished; {}", run.id(), advice);
+}
+
 // Whether the run finished at this snapshot and now goes on. Throws where there is nothing to do.
 bool Extends(const SnapshotRecord& from, const v1::Run& run, const v1::JobSpec& spec) {
   const v1::SnapshotSummary& summary = from.info.summary();
@@ -21,12 +38,7 @@ bool Extends(const SnapshotRecord& from, const v1::Run& run, const v1::JobSpec& 
   };
   if (!ends_here(spec)) return from.final || ends_here(run.spec());
   if (from.info.latest() && run.state() == v1::RUN_STATE_SUCCEEDED) {
-    const bool by_steps = spec.train().has_steps();
-    throw Error(Code::kFailedPrecondition,
-                "run {0} has finished; to extend it, give a later end, as in `reprise resume {0} "
-                "train.{1}={2}`",
-                run.id(), by_steps ? "steps" : "epochs",
-                2 * (by_steps ? spec.train().steps() : spec.train().epochs()));
+    RefuseFinished(run, summary);
   }
   return false;
 }

@@ -25,7 +25,7 @@ v1::PinSnapshotResponse PinSnapshot(Store& store, const v1::PinSnapshotRequest& 
     RunSnapshots snapshots(db, run_id);
     v1::SnapshotInfo& info = *response.mutable_snapshot() =
         snapshots.Find(request.checkpoint()).info;
-    snapshots.Pin(info.id(), request.pinned());
+    request.pinned() ? snapshots.Pin(info.id()) : snapshots.UnpinAllAt(info.summary().step());
     info.set_pinned(request.pinned());
     db.Touch(run_id);
   });

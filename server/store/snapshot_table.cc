@@ -81,8 +81,12 @@ void RunSnapshots::Add(int64_t attempt, const v1::SnapshotSummary& summary, int6
   }
 }
 
-void RunSnapshots::Pin(int64_t id, bool pinned) {
-  db_.Execute("UPDATE snapshots SET pinned = ? WHERE id = ?", pinned, id);
+void RunSnapshots::Pin(int64_t id) {
+  db_.Execute("UPDATE snapshots SET pinned = 1 WHERE id = ?", id);
+}
+
+void RunSnapshots::UnpinAllAt(int64_t step) {
+  db_.Execute("UPDATE snapshots SET pinned = 0 WHERE run_id = ? AND step = ?", run_id_, step);
 }
 
 void RunSnapshots::MarkFinal(int64_t id) {

@@ -42,7 +42,9 @@ class RunSnapshots {
 
   // These leave Latest and Best as they were when this object was made.
   void Add(int64_t attempt, const v1::SnapshotSummary& summary, int64_t blob_id);
-  void Pin(int64_t id, bool pinned = true);
+  void Pin(int64_t id);
+  // Superseded or not, since a step is the only name that a superseded one has.
+  void UnpinAllAt(int64_t step);
   void MarkFinal(int64_t id);
   // Deletes all but this many of the latest, the pinned, and the best that each of those names.
   void Prune(int64_t keep);

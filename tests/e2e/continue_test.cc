@@ -44,6 +44,7 @@ TEST_F(Continuing, RefusesToExtendARunWhoseRateIsSpent) {
   const Finished refused = Cli({"resume", run, "train.epochs=5"});
   EXPECT_EQ(refused.status, 1);
   EXPECT_THAT(refused.err, HasSubstr("`reprise fork 1 --from latest train.epochs=2`"));
+  EXPECT_THAT(Cli({"resume", run}).err, ContainsRegex("has finished; .*`reprise fork 1 "));
   EXPECT_EQ(client_.Get(run).state(), v1::RUN_STATE_SUCCEEDED);
 }
 
@@ -60,6 +61,14 @@ TEST_F(Continuing, GoingBackDestroysNothing) {
   Ok({"resume", run, "--from", "189", "train.max_seconds=null", "-f"});
   Ok({"wait", run, twin});
   ExpectTwins(run, twin);
+}
+
+TEST_F(Continuing, ASnapshotThatWasLeftBehindCanBeUnpinned) {
+  const std::string run = Train({"checkpoint.every_steps=50", "checkpoint.keep=4"});
+  Ok({"resume", run, "--from", "150", "-f"});
+  EXPECT_THAT(Ok({"checkpoints", run}), ContainsRegex("189 [^\n]*pinned superseded"));
+  Ok({"pin", run, "--from", "189", "--remove"});
+  EXPECT_THAT(Ok({"checkpoints", run}), testing::Not(ContainsRegex("189 [^\n]*pinned")));
 }
 
 TEST_F(Continuing, AForkStartsFromTheWeightsAndOutlivesItsParent) {

@@ -137,6 +137,7 @@ TEST_F(Submitting, EachVerbHasAnExampleAndWrongUsageStartsNoServer) {
     EXPECT_THAT(Ok({verb, "--help"}), ContainsRegex("EXAMPLES:.*reprise " + verb));
     EXPECT_EQ(Cli({verb, "--no-such-option"}).status, 2) << verb;
   }
+  EXPECT_EQ(Ok({"help", "sweep", "show"}), Ok({"sweep", "show", "--help"}));
   EXPECT_THAT(Cli({"lists"}).err, HasSubstr("did you mean `list`"));
   EXPECT_EQ(Cli({}).status, 2);
   EXPECT_THAT(Cli({"server", "status"}).out, StartsWith("the server is not running"));
