@@ -4,6 +4,7 @@
 
 #include "common/text/printable.h"
 #include "core/base/error.h"
+#include "core/base/file.h"
 #include "core/data/infer/notes.h"
 #include "core/spec/files.h"
 #include "core/spec/load.h"
@@ -13,10 +14,6 @@ namespace {
 
 bool IsDataOverride(const std::string& argument) {
   return argument.starts_with("data.") && argument.find('=') != std::string::npos;
-}
-
-std::string AbsolutePath(const std::string& path) {
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
 }
 
 }  // namespace
@@ -35,7 +32,7 @@ CLI::Option* InferenceOptions::Declare(CLI::App& verb) {
 std::string InferenceOptions::Infer(Client& client, const std::string& data,
                                     std::vector<std::string>& overrides) const {
   v1::JobSpec known;
-  known.mutable_data()->add_train(AbsolutePath(data));
+  known.mutable_data()->add_train(RealPath(data));
   std::erase_if(overrides, [&](const std::string& text) {
     if (!IsDataOverride(text) && !text.starts_with("model.exported=")) return false;
     ApplyOverrides(known, {&text, 1});
@@ -89,7 +86,7 @@ v1::ModelAndFiles SubjectOptions::Resolve(Client& client) const {
     if (IsDataOverride(argument)) {
       ApplyOverrides(*run.mutable_spec(), {&argument, 1});
     } else {
-      subject.add_files(AbsolutePath(argument));
+      subject.add_files(RealPath(argument));
     }
   }
   *subject.mutable_data() = run.spec().data();

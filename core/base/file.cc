@@ -21,6 +21,13 @@ void CheckReadable(const std::filesystem::path& file) {
   }
 }
 
+std::string RealPath(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::filesystem::path real = weakly_canonical(absolute(path), error);
+  // A pipe has none, and CheckReadable says best what is wrong with it.
+  return error ? absolute(path) : real;
+}
+
 std::string ReadWholeFile(const std::filesystem::path& file, uintmax_t max_bytes) {
   CheckReadable(file);
   const uintmax_t size = std::filesystem::file_size(file);

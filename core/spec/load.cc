@@ -11,6 +11,7 @@
 #include "core/base/text.h"
 #include "core/spec/files.h"
 #include "core/spec/resolve.h"
+#include "core/spec/resolve_parts.h"
 #include "core/spec/yaml_reader.h"
 
 namespace reprise {
@@ -62,8 +63,8 @@ void Locating(const KeyPlaces& places, const std::function<void()>& work) {
 }
 
 // The position of the list item that a key's part names: by number, or by the item's `name`.
-int ItemIndex(const Message& message, const SpecField* list, const std::string& part,
-              const std::string& key) {
+std::optional<int> FindItem(const Message& message, const SpecField* list,
+                            const std::string& part) {
   const auto* reflection = message.GetReflection();
   const int size = reflection->FieldSize(message, list);
   if (int index = 0; absl::SimpleAtoi(part, &index) && index >= 0 && index < size) return index;
@@ -78,8 +79,7 @@ int ItemIndex(const Message& message, const SpecField* list, const std::string& 
       return i;
     }
   }
-  throw KeyError(key, "{} is neither a position from 0 nor a name among its {} items", Quoted(part),
-                 size);
+  return std::nullopt;
 }
 
 // The shell has already taken the quotes off text, so only a list or a quoted value is YAML there.
@@ -116,7 +116,15 @@ void ApplyOverride(v1::JobSpec& spec, const std::string& text, const std::filesy
         message = message->GetReflection()->MutableMessage(message, field);
         continue;
       }
-      const int index = ItemIndex(*message, field, *++part, key);
+      std::optional<int> found = FindItem(*message, field, *++part);
+      if (!found) {
+        NameLayersAndHeads(*spec.mutable_model());
+        found = FindItem(*message, field, *part);
+      }
+      if (!found)
+        throw KeyError(key, "{} is neither a position from 0 nor a name among its {} items",
+                       Quoted(*part), message->GetReflection()->FieldSize(*message, field));
+      const int index = *found;
       key = Subkey(key, index);
       message = message->GetReflection()->MutableRepeatedMessage(message, field, index);
       if (part + 1 == parts.end()) {

@@ -83,7 +83,6 @@ bool Reports(v1::Head::Task task, int metric) {
 
 void ResolveHead(v1::Head& head, const std::string& key) {
   using Head = v1::Head;
-  if (!head.has_name()) head.set_name(head.target(0));
   const bool classes = head.task() == Head::TASK_CLASSIFICATION;
   const bool binary = head.task() == Head::TASK_BINARY;
   const std::string task = TaskWord(head);
@@ -116,38 +115,57 @@ void ResolveHead(v1::Head& head, const std::string& key) {
   }
 }
 
-// Gives each input, layer and head a name that nothing else of its sort has.
-void AssignNames(v1::ModelSpec& model) {
-  std::set<std::string> taken;
-  const auto claim = [&](const auto& part, const std::string& key) {
-    if (part.has_name() && (part.name().empty() || !taken.insert(part.name()).second)) {
-      throw KeyError(key, "the name {} is empty or used twice; give a `name` of its own",
-                     Quoted(part.name()));
-    }
-  };
-  std::map<std::string, int> counts;
-  const auto name_by_kind = [&](auto& part, const std::string&) {
+// Names that no two parts share.
+class Names {
+ public:
+  template <class Part>
+  void ClaimGiven(v1::ModelSpec& model) {
+    ForEach<Part>(model, "model", [&](const Part& part, const std::string& key) {
+      if (part.has_name() && (part.name().empty() || !Claim(part.name()))) {
+        throw KeyError(key, "the name {} is empty or used twice; give a `name` of its own",
+                       Quoted(part.name()));
+      }
+    });
+  }
+
+  bool Claim(const std::string& name) { return taken_.insert(name).second; }
+
+  void NameByKind(auto& part) {
     while (!part.has_name()) {
       const std::string kind = KindOf(part);
-      const std::string name = kind + std::to_string(++counts[kind]);
-      if (taken.insert(name).second) part.set_name(name);
+      const std::string name = kind + std::to_string(++counts_[kind]);
+      if (Claim(name)) part.set_name(name);
     }
-  };
-  ForEach<v1::Head>(model, "model", claim);
-  ForEach<v1::Layer>(model, "model", claim);
-  ForEach<v1::Layer>(model, "model", name_by_kind);
+  }
 
-  taken.clear();
-  ForEach<v1::Input>(model, "model", claim);
-  ForEach<v1::Input>(model, "model", [&](v1::Input& input, const std::string& key) {
-    if (!input.has_name() && input.columns_size() == 1 && taken.insert(input.columns(0)).second) {
+ private:
+  std::set<std::string> taken_;
+  std::map<std::string, int> counts_;
+};
+
+void NameInputs(v1::ModelSpec& model) {
+  Names names;
+  names.ClaimGiven<v1::Input>(model);
+  for (v1::Input& input : *model.mutable_inputs()) {
+    if (!input.has_name() && input.columns_size() == 1 && names.Claim(input.columns(0))) {
       input.set_name(input.columns(0));
     }
-    name_by_kind(input, key);
-  });
+    names.NameByKind(input);
+  }
 }
 
 }  // namespace
+
+void NameLayersAndHeads(v1::ModelSpec& model) {
+  for (v1::Head& head : *model.mutable_heads()) {
+    if (!head.has_name() && !head.target().empty()) head.set_name(head.target(0));
+  }
+  Names names;
+  names.ClaimGiven<v1::Head>(model);
+  names.ClaimGiven<v1::Layer>(model);
+  ForEach<v1::Layer>(model, "model",
+                     [&](v1::Layer& layer, const std::string&) { names.NameByKind(layer); });
+}
 
 void ResolveModel(v1::ModelSpec& model) {
   constexpr int kMaxLayers = 2000;
@@ -174,7 +192,8 @@ void ResolveModel(v1::ModelSpec& model) {
   ForEach<v1::Transfer>(model, "model", [](const v1::Transfer& transfer, const std::string& key) {
     if (!transfer.has_run() && !transfer.has_file()) throw KeyError(key, "needs `run` or `file`");
   });
-  AssignNames(model);
+  NameLayersAndHeads(model);
+  NameInputs(model);
 }
 
 void CheckLayerPatterns(v1::JobSpec& spec) {

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "core/base/data_roots.h"
+#include "core/base/file.h"
 #include "core/base/text.h"
 
 namespace reprise {
@@ -82,6 +83,11 @@ const SpecField* FieldNamed(const Message& message, const std::string& name,
   names.reserve(type->field_count());
   for (int i = 0; i < type->field_count(); ++i) names.emplace_back(type->field(i)->name());
   std::string advice = Suggestion(name, names);
+  for (int i = 0; advice.empty() && key.empty() && i < type->field_count(); ++i) {
+    const auto* section = type->field(i)->message_type();
+    if (section != nullptr && section->FindFieldByName(name) != nullptr)
+      advice = fmt::format("; did you mean `{}.{}`?", names[i], name);
+  }
   if (names.empty()) advice = "; this takes no settings";
   if (advice.empty()) advice = fmt::format("; the keys here are {}", fmt::join(names, ", "));
   throw KeyError(key, "unknown key {}{}", Quoted(name), advice);
@@ -171,7 +177,7 @@ std::string YamlReader::ReadText(const YAML::Node& node, const SpecField* field,
   if (text.starts_with("~/") && home != nullptr) return home + text.substr(1);
   // A server reads a sweep's values, and must not tell a remote client where a link leads.
   RequireAllowed(folder_ / text);
-  return std::filesystem::weakly_canonical(folder_ / text);
+  return RealPath(folder_ / text);
 }
 
 void YamlReader::ReadValue(const YAML::Node& node, Message& message, const SpecField* field,

@@ -76,6 +76,15 @@ TEST_F(Submitting, ABadSpecOrAMissingFileQueuesNothing) {
   EXPECT_EQ(Ok({"list", "--json"}), "[]\n");
 }
 
+TEST_F(Submitting, AKeyWithoutItsSectionOrAPipeForDataIsExplained) {
+  EXPECT_THAT(Cli({"submit", spec_, "lr=0.1"}).err, HasSubstr("did you mean `optimizer.lr`?"));
+  const Finished piped =
+      Program({"sh", "-c", "echo a,b | \"$0\" init /dev/stdin --target a", Built("reprise")},
+              variables_)
+          .Wait();
+  EXPECT_THAT(piped.err, HasSubstr("/dev/stdin: it is not a regular file"));
+}
+
 TEST_F(Submitting, RunsAsManyAtOnceAsThereAreCores) {
   for (const char* threads : {"1", "2", "1"}) {
     Submit({kEndless, std::string("resources.threads=") + threads});

@@ -133,6 +133,13 @@ TEST(Spec, OverridesReplaceClearAndReachIntoLists) {
   EXPECT_EQ(spec.optimizer().schedule().step().stepsize(), 10);
 }
 
+TEST(Spec, AnOverrideKnowsDefaultNamesBeforeTheSpecIsResolved) {
+  const v1::JobSpec spec =
+      Small({"model.trunk=[{dense: 3}, relu, {dense: 4}]", "model.trunk.dense2.dense.units=5"});
+  EXPECT_EQ(spec.model().trunk(0).dense().units(), 3);
+  EXPECT_EQ(spec.model().trunk(2).dense().units(), 5);
+}
+
 TEST(Spec, AResolvedSpecHoldsItsDefaultsAndPrintsAsItself) {
   const auto json = SpecToJson(Small());
   EXPECT_EQ(json["optimizer"]["algorithm"]["adam"]["beta2"], 0.999);
