@@ -62,6 +62,8 @@ ONCE = [
     SWEEP,
     "sweep priority 1 5",
     "sweep stop 1",
+    "sweep delete 1",
+    "sweep restore 1",
     "sweep resume 1",
     "sweep stop 2",
     "sweep delete 2",

@@ -111,7 +111,8 @@ int SweepVerbs::Prioritize(Client& client) const {
 int SweepVerbs::Delete(Client& client) const {
   SetDeleted(client, id_, true);
   fmt::print(stderr,
-             "deleted sweep {0}; until `reprise gc`, `reprise sweep restore {0}` undoes it\n", id_);
+             "deleted sweep {0}; until `reprise gc`, `reprise sweep restore {0}` brings it back\n",
+             id_);
   return 0;
 }
 

@@ -89,6 +89,20 @@ void Database::RunWrite(Commit commit, Transaction transaction) {
   for (const int64_t run_id : writer_.TakeTouched()) changes_.Notify(run_id);
 }
 
+void Database::WriteInTurns(Commit commit, std::span<const int64_t> ids,
+                            absl::FunctionRef<void(Connection&, int64_t)> body) {
+  using Clock = std::chrono::steady_clock;
+  while (!ids.empty()) {
+    RunWrite(commit, [&](Connection& db) {
+      const auto end = Clock::now() + std::chrono::milliseconds(DiskIsFull() ? 0 : 20);
+      do {
+        body(db, ids.front());
+        ids = ids.subspan(1);
+      } while (!ids.empty() && Clock::now() < end);
+    });
+  }
+}
+
 void Database::RunFollowUps(Connection& db) const {
   // A follow-up may bring further runs to rest.
   for (auto runs = db.TakeRested(); !runs.empty(); runs = db.TakeRested()) {

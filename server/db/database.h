@@ -10,6 +10,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -43,6 +44,11 @@ class Database {
   auto Write(Commit commit, const Body& body) {
     return WithResult(body, [&](Transaction transaction) { RunWrite(commit, transaction); });
   }
+
+  // Passes each id to `body`, in as many commits as keep other writers' waits short and the WAL
+  // within the room that a full disk has left.
+  void WriteInTurns(Commit commit, std::span<const int64_t> ids,
+                    absl::FunctionRef<void(Connection&, int64_t id)> body);
 
   // Has each write, just before it commits, pass on the runs that it brought to rest. So what
   // follows from a run's end is stored with that end, or not at all. Call it before any thread

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "common/os/descriptor.h"
 #include "common/os/token.h"
@@ -35,16 +34,9 @@ v1::PinSnapshotResponse PinSnapshot(Store& store, const v1::PinSnapshotRequest& 
 v1::CollectGarbageResponse CollectGarbage(Store& store) {
   const int64_t before = store.BytesOnDisk();
   int64_t removed = 0;
-  // Neighbouring runs share most of their pages, so a commit takes as many as a short turn allows.
-  for (std::vector<int64_t> left = store.Read(DeletedRuns); !left.empty();) {
-    store.Write(Commit::kLazy, [&](Connection& db) {
-      const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
-      do {
-        if (PurgeRun(db, left.back())) ++removed;
-        left.pop_back();
-      } while (!left.empty() && std::chrono::steady_clock::now() < end);
-    });
-  }
+  store.WriteInTurns(Commit::kLazy, store.Read(DeletedRuns), [&](Connection& db, int64_t id) {
+    if (PurgeRun(db, id)) ++removed;
+  });
   store.Write(Commit::kLazy, PurgeExperiments);
   store.Write(Commit::kLazy, DropAbandonedUploads);
   store.blobs().Collect();

@@ -63,10 +63,8 @@ std::vector<v1::Trial> LoadTrials(Connection& db, int64_t sweep_id) {
   return trials;
 }
 
-std::vector<int64_t> DeletedTrials(Connection& db, int64_t sweep_id) {
-  return db.Integers(
-      "SELECT run_id FROM trials CROSS JOIN runs ON id = run_id WHERE sweep_id = ? AND deleted",
-      sweep_id);
+std::vector<int64_t> TrialRuns(Connection& db, int64_t sweep_id) {
+  return db.Integers("SELECT run_id FROM trials WHERE sweep_id = ?", sweep_id);
 }
 
 }  // namespace reprise

@@ -35,7 +35,7 @@ std::optional<int64_t> SweepOf(Connection& db, int64_t run_id);
 void SaveTrial(Connection& db, int64_t sweep_id, v1::Trial trial);
 // Those that are not deleted, in order, each with its run's state and step.
 std::vector<v1::Trial> LoadTrials(Connection& db, int64_t sweep_id);
-// The run ids of the others.
-std::vector<int64_t> DeletedTrials(Connection& db, int64_t sweep_id);
+// Deleted or not.
+std::vector<int64_t> TrialRuns(Connection& db, int64_t sweep_id);
 
 }  // namespace reprise

@@ -56,31 +56,19 @@ void ResumeTrial(Connection& db, const SweepRecord& sweep, int64_t run_id) {
   SettleTrial(db, run_id);
 }
 
-void PrioritizeTrials(Connection& db, int64_t sweep_id, int64_t priority) {
-  for (const v1::Trial& trial : LoadTrials(db, sweep_id)) {
-    RunRecord record = LoadRun(db, trial.run_id());
-    ChangePriority(db, record.run, priority);
-    SaveRun(db, record);
-  }
-}
-
-void DeleteTrials(Connection& db, int64_t sweep_id) {
-  if (const v1::RunState state = DescribeSweep(db, sweep_id).state(); !AtRest(state)) {
+void SetDeleted(Store& store, int64_t sweep_id, bool deleted) {
+  const std::vector<int64_t> ids = store.Read([&](Connection& db) {
+    const v1::RunState state = DescribeSweep(db, sweep_id).state();
+    if (!deleted || AtRest(state)) return TrialRuns(db, sweep_id);
     throw Error(Code::kFailedPrecondition,
                 "sweep {0} is {1}, so it cannot be deleted; `reprise sweep stop {0}` stops it",
                 sweep_id, StateName(state));
-  }
-  for (const v1::Trial& trial : LoadTrials(db, sweep_id)) {
-    RunRecord record = LoadRun(db, trial.run_id());
-    MarkDeleted(db, record);
-  }
-}
-
-void RestoreTrials(Connection& db, int64_t sweep_id) {
-  for (const int64_t run_id : DeletedTrials(db, sweep_id)) {
+  });
+  store.WriteInTurns(Commit::kDurable, ids, [&](Connection& db, int64_t run_id) {
     RunRecord record = LoadRun(db, run_id);
-    MarkRestored(db, record);
-  }
+    if (record.run.has_delete_time_ms() == deleted) return;
+    deleted ? MarkDeleted(db, record) : MarkRestored(db, record);
+  });
 }
 
 }  // namespace
@@ -161,11 +149,15 @@ void ResumeSweep(Store& store, int64_t sweep_id) {
 }
 
 void UpdateSweep(Store& store, const v1::UpdateSweepRequest& request) {
+  if (request.has_deleted()) SetDeleted(store, request.sweep(), request.deleted());
+  if (!request.has_priority()) return;
   store.Write(Commit::kDurable, [&](Connection& db) {
     LoadSweep(db, request.sweep());
-    if (request.has_deleted() && !request.deleted()) RestoreTrials(db, request.sweep());
-    if (request.has_priority()) PrioritizeTrials(db, request.sweep(), request.priority());
-    if (request.deleted()) DeleteTrials(db, request.sweep());
+    for (const v1::Trial& trial : LoadTrials(db, request.sweep())) {
+      RunRecord record = LoadRun(db, trial.run_id());
+      ChangePriority(db, record.run, request.priority());
+      SaveRun(db, record);
+    }
   });
 }
 

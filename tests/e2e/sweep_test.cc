@@ -87,6 +87,9 @@ TEST_F(Sweeping, OutlastsAStopAndKilledServers) {
               ContainsRegex("created\n1,spirals,succeeded,[^\n]*\n$"));
   EXPECT_THAT(Cli({"sweep", "restore", "2"}).err, HasSubstr("sweep 2 stopped: 3 stopped"));
   EXPECT_EQ(client_.Get("13").priority(), -3);
+  Ok({"sweep", "delete", "2"});
+  Ok({"gc"});
+  EXPECT_THAT(Cli({"sweep", "restore", "2"}).err, HasSubstr("there is no sweep 2"));
   EXPECT_THAT(Cli({"sweep", "shw", "2"}).err, HasSubstr("did you mean `show`?"));
 }
 

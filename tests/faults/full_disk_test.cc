@@ -72,6 +72,16 @@ TEST_F(FullDisk, TheRunStopsSayingSoAndResumesOnceThereIsRoom) {
   ExpectTwins(small, twin);
 }
 
+TEST_F(FullDisk, ASweepCanBeDeletedAndCollected) {
+  const std::string idle = Submit({kEndless});
+  Ok({"stop", idle});
+  Ok({"sweep", spec_, "seed=range(0,500)", "--after", idle});
+  Ok({"sweep", "stop", "1"});
+  FillTheRest();
+  Ok({"sweep", "delete", "1"});
+  EXPECT_THAT(Ok({"gc"}), HasSubstr("removed 500 runs"));
+}
+
 TEST_F(FullDisk, QueuedRunsWaitUntilThereIsRoom) {
   FillTheRest();
   const std::string first = Submit({"train.steps=5"});
