@@ -17,7 +17,7 @@
 namespace reprise {
 namespace {
 
-constexpr uintmax_t kMaxSpecBytes = 2 << 20;
+constexpr uintmax_t kMaxSpecBytes = 4 << 20;
 
 // What the parser cannot name, and nobody can see.
 std::string_view HiddenCause(const std::string& yaml) {

@@ -71,7 +71,7 @@ google::protobuf::Map<std::string, std::string> LoadSettingTexts(Connection& db,
   google::protobuf::Map<std::string, std::string> texts;
   Rows rows = db.Query(
       "SELECT name, coalesce(spelling, value) FROM settings JOIN setting_names ON id = name_id"
-      " WHERE run_id = ?",
+      " WHERE run_id = ? ORDER BY name_id LIMIT 5000",
       run_id);
   while (rows.Next()) texts[rows.Text(0)] = rows.Text(1);
   return texts;

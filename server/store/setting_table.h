@@ -15,7 +15,7 @@ namespace reprise {
 void IndexSpec(Connection& db, int64_t run_id, v1::JobSpec spec);
 void IndexParameter(Connection& db, int64_t run_id, const std::string& name,
                     const std::string& text);
-// Each setting as it was written.
+// Each setting as it was written, up to 5,000 of them, so that they fit a message.
 google::protobuf::Map<std::string, std::string> LoadSettingTexts(Connection& db, int64_t run_id);
 
 void IndexTags(Connection& db, const v1::Run& run);

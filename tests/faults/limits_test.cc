@@ -89,7 +89,7 @@ TEST_F(Limits, OnSpecs) {
   }
   const std::string text(4000, 't');
   ExpectRefusals({
-      {"the limit is 2097152", {"submit", Vast("vast.yaml")}},
+      {"the limit is 4194304", {"submit", Vast("vast.yaml")}},
       {"at most 100000 values", {"submit", spec_, "model.trunk=[" + aliases + "]"}},
       {"at most 16 MB", {"submit", spec_, "tags=[&t " + text + Repeated(5000, ", *t") + "]"}},
       {"the limit is 786432",

@@ -1,4 +1,3 @@
-
 #include "core/base/text.h"
 #include "core/data/batch/tensors.h"
 #include "core/kernels/product.h"
