@@ -14,14 +14,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import ROOT, Reprise, Result, fresh_store
+from benchmarks.harness import QUICKSTART, ROOT, Reprise, Result, fresh_store
 
 Command = list[object]
 # Writes an input of some size, and returns the commands that take it in.
 Case = Callable[[Reprise, int], list[Command]]
 
-SPEC = ROOT / "examples/quickstart.yaml"
-SOCKET = "home/run/server.sock"
+SOCKET = "run/server.sock"
 ONE_STEP = ["train.steps=1", "-f"]
 
 
@@ -39,7 +38,7 @@ def numbers(rows: int, columns: int) -> np.ndarray:
 
 
 def call(reprise: Reprise, method: str, request: object) -> Command:
-    address = f"unix://{reprise.folder / SOCKET}"
+    address = f"unix://{reprise.home / SOCKET}"
     body = json.dumps(request, separators=(",", ":"))
     return ["grpcurl", "-plaintext", "-d", body, address, f"reprise.v1.RepriseService/{method}"]
 
@@ -110,25 +109,25 @@ def images(reprise: Reprise, count: int) -> list[Command]:
 def data_files(reprise: Reprise, count: int) -> list[Command]:
     rows = ["x,y,arm", *(f"{i},{i % 7},{i % 3}" for i in range(100))]
     files = ",".join(str(write(reprise.folder / f"{i}.csv", rows)) for i in range(count))
-    return [[reprise.program, "submit", SPEC, f"data={{train: [{files}]}}", *ONE_STEP]]
+    return [[reprise.program, "submit", QUICKSTART, f"data={{train: [{files}]}}", *ONE_STEP]]
 
 
 def layers(reprise: Reprise, count: int) -> list[Command]:
     trunk = f"model.trunk=[{'{dense: 8}, ' * count}]"
-    return [[reprise.program, "submit", SPEC, trunk, *ONE_STEP]]
+    return [[reprise.program, "submit", QUICKSTART, trunk, *ONE_STEP]]
 
 
 def overrides(reprise: Reprise, count: int) -> list[Command]:
     trunk = f"model.trunk=[{'{dense: 8}, ' * count}]"
     changes = [f"model.trunk.{i}.dense.units=4" for i in range(count)]
-    return [[reprise.program, "submit", SPEC, trunk, *changes, *ONE_STEP]]
+    return [[reprise.program, "submit", QUICKSTART, trunk, *changes, *ONE_STEP]]
 
 
 def trials(reprise: Reprise, count: int) -> list[Command]:
     """They wait for a run that never ends, so that none trains."""
     return [
         call(reprise, "OpenRun", {}),
-        [reprise.program, "sweep", SPEC, f"seed=range(0,{count})", "--after", 1],
+        [reprise.program, "sweep", QUICKSTART, f"seed=range(0,{count})", "--after", 1],
         [reprise.program, "sweep", "show", 1, "--json"],
     ]
 
@@ -160,7 +159,7 @@ def stored_files(reprise: Reprise, count: int) -> list[Command]:
     files: Command = [reprise.program, "files", 1]
     return [
         call(reprise, "OpenRun", {}),
-        *([*files, f"out/{i}", "--add", SPEC] for i in range(count)),
+        *([*files, f"out/{i}", "--add", QUICKSTART] for i in range(count)),
         [*files, "-o", reprise.folder / "fetched"],
     ]
 
@@ -195,7 +194,7 @@ def cost(reprise: Reprise, commands: list[Command]) -> tuple[float, float]:
     serve = [reprise.program, "server", "run"]
     with subprocess.Popen(serve, env=reprise.env, stderr=subprocess.DEVNULL) as server:
         try:
-            while server.poll() is None and not (reprise.folder / SOCKET).exists():
+            while server.poll() is None and not (reprise.home / SOCKET).exists():
                 time.sleep(0.01)
             for command in commands:
                 words = list(map(str, command))

@@ -39,9 +39,8 @@ class Limits : public Sandbox {
   // The first command starts the server, so that it and its workers have the same caps.
   void ExpectRefusals(const std::vector<Refusal>& refusals) const {
     // ASan reserves terabytes, and is slow.
-    const Words caps = Variable("ASAN_OPTIONS")
-                           ? Words()
-                           : Words{"prlimit", "--data=2000000000", "--cpu=10", "--core=0"};
+    const Words caps =
+        Sanitized() ? Words() : Words{"prlimit", "--data=2000000000", "--cpu=10", "--core=0"};
     const auto capped = [&](const Words& command) {
       return Program(Followed(Followed(caps, {Built("reprise")}), command), variables_).Wait();
     };

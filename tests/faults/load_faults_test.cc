@@ -121,9 +121,9 @@ TEST_F(LoadFaults, ASuspendedWatcherHoldsUpNobodyAndCostsNoMemory) {
       {"model.trunk=[{dense: 400}, {dense: 400}]", "train.steps=40", "checkpoint.every_steps=1"});
   EXPECT_THAT(Ok({"watch", run}), HasSubstr("succeeded"));
   EXPECT_LT(std::filesystem::file_size(home_.database().string() + "-wal"), 40 << 20);
-#ifndef __SANITIZE_ADDRESS__
-  EXPECT_LT(ServerPeakKilobytes() - idle, 70 << 10);
-#endif
+  if (!Sanitized()) {
+    EXPECT_LT(ServerPeakKilobytes() - idle, 70 << 10);
+  }
   // Nor does it keep the server from stopping.
   Ok({"server", "stop"});
 }

@@ -17,12 +17,12 @@ class Load:
         self.reprise, self.twins, self.random, self.counts = reprise, twins, random, counts
         self.spec = reprise.folder / "spec.yaml"
         self.spec.write_text(SPEC)
-        self.acknowledged, self.deleted, self.watchers = set(), set(), {}
+        self.acknowledged, self.trials, self.deleted, self.watchers = set(), set(), set(), {}
 
     def runs(self):
         runs = self.reprise.ask("list")
         listed = {run["id"] for run in runs}
-        assert self.acknowledged - self.deleted <= listed, "an acknowledged run is gone"
+        assert (self.acknowledged | self.trials) - self.deleted <= listed, "a run is gone"
         assert not self.deleted & listed, "a deleted run is back"
         return runs
 
@@ -33,7 +33,10 @@ class Load:
             settings["seed"] = f"choice({','.join(SETTINGS['seed'])})"
         overrides = [f"{key}={value}" for key, value in settings.items()]
         if sweeps:
-            self.reprise("sweep", self.spec, *overrides, "--asha")
+            sweep = int(self.reprise("sweep", self.spec, *overrides, "--asha"))
+            trials = self.reprise.ask("list", "--where", f"sweep = {sweep}")
+            assert len(trials) == len(SETTINGS["seed"])
+            self.trials |= {trial["id"] for trial in trials}
             self.counts["sweeps"] += 1
         else:
             run = int(self.reprise("submit", self.spec, *overrides))

@@ -123,6 +123,8 @@ class Soak:
         self.reprise("check")
         await_end(self.workers())
         assert self.counts["runs equal to their twins"] > 0
+        for moment in ("  in the middle of a snapshot", "  before the migration's commit"):
+            assert kills < 300 or self.counts[moment] > 0, f"no kill came{moment[1:]}"
         for name, count in self.counts.items():
             print(f"{name}: {count}")
         expect_flat(self.samples)

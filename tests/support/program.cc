@@ -58,4 +58,6 @@ bool IsAlive(pid_t pid) {
 
 bool FullSize() { return Variable("REPRISE_FULL").has_value(); }
 
+bool Sanitized() { return Variable("ASAN_OPTIONS").has_value(); }
+
 }  // namespace reprise

@@ -52,4 +52,7 @@ bool IsAlive(pid_t pid);
 // Whether `scripts/test --full` is running.
 bool FullSize();
 
+// Whether scripts/sanitize runs the tests, whose programs then take memory of their own.
+bool Sanitized();
+
 }  // namespace reprise
