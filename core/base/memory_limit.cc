@@ -28,11 +28,10 @@ double ControlGroupLimit(const std::filesystem::path& root) {
 }
 
 double MemoryLimit() {
-  static const double kGroupLimit = ControlGroupLimit("/");
   rlimit space{.rlim_cur = RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &space);
   return std::min({static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE)),
-                   kGroupLimit, static_cast<double>(space.rlim_cur)});
+                   ControlGroupLimit("/"), static_cast<double>(space.rlim_cur)});
 }
 
 }  // namespace reprise

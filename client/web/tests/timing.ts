@@ -1,10 +1,11 @@
 // Times the dashboard in Chromium on a large store: `npm run bench`.
 
 import { drag, filterBy, launch, press } from "./support/browser.ts";
-import { Sandbox } from "./support/sandbox.ts";
+import { example, Sandbox } from "./support/sandbox.ts";
 
 const RUNS = 100_000;
 const POINTS = 10_000_000;
+const TRIALS = 10_000;
 const REPEATS = 5;
 
 await using sandbox = new Sandbox();
@@ -69,6 +70,18 @@ for (let i = 0; i < REPEATS; i++) {
   };
   await time("Zoom it", zoom, "canvas");
 }
+
+// Its trials wait for a run that is stopped, so none trains.
+await sandbox.cli("submit", example("quickstart"), "name=idle", "train.steps=1e12");
+await sandbox.cli("stop", "idle");
+await sandbox.cli("sweep", example("quickstart"), `seed=range(0,${TRIALS})`, "--after", "idle");
+const compared = Array.from({ length: 100 }, (_, i) => `run=${i + 1}`).join("&");
+for (let i = 0; i < REPEATS; i++) {
+  await time("List the sweeps", () => page.goto("/sweeps"), "tbody", "quickstart");
+  await time("Open a sweep", () => page.goto("/sweeps/1"), "tbody", "trial 1");
+  await time("Compare 100 runs", () => page.goto(`/compare?${compared}`), "canvas");
+}
+
 for (const [name, all] of times) {
   const median = all.sort((a, b) => a - b)[Math.floor(REPEATS / 2)] ?? NaN;
   console.log(`${name.padEnd(34)}${median.toFixed(0).padStart(6)} ms`);
