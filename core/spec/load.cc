@@ -1,10 +1,7 @@
 #include "core/spec/load.h"
 
-#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
-#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
 #include "core/base/file.h"
@@ -12,40 +9,13 @@
 #include "core/spec/files.h"
 #include "core/spec/resolve.h"
 #include "core/spec/resolve_parts.h"
+#include "core/spec/yaml_document.h"
 #include "core/spec/yaml_reader.h"
 
 namespace reprise {
 namespace {
 
 constexpr uintmax_t kMaxSpecBytes = 4 << 20;
-
-// What the parser cannot name, and nobody can see.
-std::string_view HiddenCause(const std::string& yaml) {
-  if (absl::StrContains(yaml, "\n\t")) return "; indent with spaces, not tabs";
-  return absl::StrContains(yaml, "\u00a0") ? "; it has no-break spaces, which YAML takes for text"
-                                           : "";
-}
-
-YAML::Node ParseYaml(const std::string& text, const std::string& source) {
-  // The parser takes no lone CR for a line break.
-  const std::string lines =
-      absl::StrContains(text, '\n') ? text : absl::StrReplaceAll(text, {{"\r", "\n"}});
-  try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(lines);
-    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
-    if (documents.size() > 1) {
-      throw Invalid("{}:{}: a second YAML document starts here; a spec is one", source,
-                    documents[1].Mark().line + 1);
-    }
-    return documents.empty() ? YAML::Node() : documents[0];
-  } catch (const YAML::DeepRecursion& error) {
-    throw Invalid("{}:{}: a spec nests at most {} deep", source, error.mark.line + 1,
-                  kMaxSpecDepth);
-  } catch (const YAML::Exception& error) {
-    throw Invalid("{}:{}: not valid YAML: {}{}", source, error.mark.line + 1, error.msg,
-                  HiddenCause(lines));
-  }
-}
 
 // Runs `work`, and adds to a KeyError the place where its key, or the nearest one above it, stood.
 void Locating(const KeyPlaces& places, const std::function<void()>& work) {

@@ -123,6 +123,13 @@ TEST(Spec, PathsStartFromTheFileOrTheWorkingFolder) {
   EXPECT_EQ(spec.data().test(0), std::filesystem::current_path() / "environment.yml");
 }
 
+TEST(Spec, AStrayCommaIsRefusedWhereTheParserWouldNeverPassIt) {
+  for (const char* value : {",", "[{dense: 4}], relu", "{dense: 4},"}) {
+    EXPECT_THAT(Parsing("", {std::string("model.trunk=") + value}), FailsWith("not valid YAML"));
+  }
+  EXPECT_THAT([] { ParseSpec("# spirals\n, seed: 1"); }, FailsWith("spec:2:", "a comma"));
+}
+
 TEST(Spec, OverridesReplaceClearAndReachIntoLists) {
   v1::JobSpec spec = Small({"train.early_stopping=3", "optimizer.schedule=cosine"});
   ApplyOverrides(spec, std::vector<std::string>{
