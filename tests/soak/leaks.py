@@ -6,7 +6,7 @@ import statistics
 from benchmarks.usage import memory_mb
 
 # A ceiling, and what two jobs and two watchers at their busiest may add.
-BOUNDS = {"memory, MB": (128, 24), "descriptors": (64, 16), "WAL, MB": (64, 32)}
+BOUNDS = {"memory, MB": (64, 12), "descriptors": (64, 16), "WAL, MB": (64, 32)}
 if "ASAN_OPTIONS" in os.environ:  # It keeps freed memory, and finds leaks by itself.
     del BOUNDS["memory, MB"]
 
