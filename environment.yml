@@ -33,6 +33,7 @@ dependencies:
   - nodejs=26
   # Build
   - cxx-compiler=2.0
+  - binutils=2.46  # The compiler alone has no plain `ar`.
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
