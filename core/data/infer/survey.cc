@@ -31,8 +31,8 @@ std::vector<std::string> FindNames(v1::DataSpec& data, const std::string& target
         "from column1 to column{}, or name every column with data.columns=[…]",
         file, Quoted(target), names.size());
   }
-  FindColumns(std::array{Request{target, CellType::kText}}, names,
-              file);  // Throws if it is absent.
+  // Throws if it is absent.
+  FindColumns(std::array{Request{target, CellType::kText}}, names, file);
   return names;
 }
 
