@@ -48,6 +48,7 @@ dependencies:
   - gtest=1.17
   - rapidcheck=2023.4.13
   - grpcurl=1.9
+  - curl=8.23
   - pytorch=2.14.*=cpu_mkl*
   - numpy=2.5
   - safetensors=0.7
